@@ -1,0 +1,6 @@
+"""Spectra of M = YY*/m with Y = f(WX/√n₀), after Benigni and Péché (arXiv 1904.03090)."""
+
+import lazy_loader
+
+# Names load on first use, so a notebook pays only for what it calls. The stub lists them.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

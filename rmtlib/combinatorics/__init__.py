@@ -1,0 +1,1 @@
+"""The moment method: red graphs, blue matchings and exact moments."""

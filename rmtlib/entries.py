@@ -1,0 +1,124 @@
+"""Laws of the entries of W and X, standardised to mean 0 and variance 1."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from .validation import Floats
+
+Shape: TypeAlias = int | tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class EntryLaw:
+    """A law of mean 0 and variance 1.
+
+    Attributes
+    ----------
+    sample : `sample(rng, shape)` fills row after row, so rows may be drawn in any blocks
+    moment : `moment(k)` is E[entry^k] as a Fraction, exact for the named laws
+    """
+
+    name: str
+    sample: Callable[[np.random.Generator, Shape], Floats] = field(repr=False)
+    moment: Callable[[int], Fraction] = field(repr=False)
+
+
+EntryLike: TypeAlias = str | EntryLaw | Any  # Any: a frozen scipy.stats distribution
+
+
+def _two_point(name: str, high: Fraction) -> EntryLaw:
+    """The standardised law on `high` and −1/`high`."""
+    p, low = 1 / (1 + high**2), -1 / high
+    return EntryLaw(
+        name,
+        lambda rng, shape: np.where(rng.random(shape) < float(p), float(high), float(low)),
+        lambda k: p * high**k + (1 - p) * low**k,
+    )
+
+
+_LAWS = (
+    EntryLaw(
+        "gaussian",
+        lambda rng, shape: rng.standard_normal(shape),
+        lambda k: Fraction(0 if k % 2 else math.prod(range(1, k, 2))),
+    ),
+    _two_point("rademacher", Fraction(1)),
+    EntryLaw(
+        "uniform",
+        lambda rng, shape: rng.uniform(-math.sqrt(3), math.sqrt(3), shape),
+        lambda k: Fraction(0 if k % 2 else 3 ** (k // 2), k + 1),
+    ),
+    EntryLaw(
+        "laplace",
+        lambda rng, shape: rng.laplace(0, math.sqrt(0.5), shape),
+        lambda k: Fraction(0 if k % 2 else math.factorial(k), 2 ** (k // 2)),
+    ),
+    _two_point("skewed", Fraction(3)),  # Bernoulli(0.1)
+)
+NAMED = {law.name: law for law in _LAWS}
+
+
+def entry_law(spec: EntryLike, argument: str = "weights") -> EntryLaw:
+    """The law that a name or a frozen `scipy.stats` distribution stands for."""
+    if isinstance(spec, EntryLaw):
+        return spec
+    if isinstance(spec, str) and spec.strip().lower() in NAMED:
+        return NAMED[spec.strip().lower()]
+    if not (hasattr(spec, "dist") and hasattr(spec, "rvs")):
+        raise ValueError(
+            f"{argument} = {spec!r} is not an entry law: give a frozen scipy.stats distribution, "
+            f"such as stats.t(9), or one of {', '.join(NAMED)}"
+        )
+    shapes = [*map(str, spec.args), *(f"{key}={value}" for key, value in spec.kwds.items())]
+    name = f"{spec.dist.name}({', '.join(shapes)})"
+    mean, deviation = spec.mean(), spec.std()
+    if np.ndim(deviation) or not 0 < deviation < math.inf:
+        raise ValueError(
+            f"{argument} = {name} has standard deviation {deviation}: "
+            "the entries need a finite variance above 0"
+        )
+    return EntryLaw(
+        name,
+        partial(_sample_frozen, spec, mean, deviation),
+        partial(_frozen_moment, spec, f"{argument} = {name}"),
+    )
+
+
+def _sample_frozen(
+    frozen: Any, mean: float, deviation: float, rng: np.random.Generator, shape: Shape
+) -> Floats:
+    out = np.empty(shape)
+    # Row by row: some SciPy samplers use the stream in an order that depends on the size.
+    for row in out.reshape(-1, out.shape[-1]):
+        row[:] = frozen.rvs(size=len(row), random_state=rng)
+    return (out - mean) / deviation
+
+
+def _frozen_moment(frozen: Any, label: str, k: int) -> Fraction:
+    mean, deviation = frozen.mean(), frozen.std()
+    if k <= 2:
+        value = float(k != 1)
+    elif _tail_index(frozen) < k + 0.01:  # SciPy would integrate, and return a finite number.
+        value = math.inf
+    elif k <= 4:
+        value = frozen.stats("s") if k == 3 else frozen.stats("k") + 3
+    else:
+        value = frozen.expect(lambda x: ((x - mean) / deviation) ** k)
+    if not math.isfinite(value):
+        raise ValueError(f"{label} has no moment of order {k}: choose a law with lighter tails")
+    return Fraction(float(value))
+
+
+def _tail_index(frozen: Any) -> float:
+    """α if P(|entry| > x) falls like x^−α; infinite if it falls faster than any power."""
+    p = np.array([1e-7, 1e-10, 1e-13])
+    with np.errstate(all="ignore"):
+        x = np.maximum(frozen.isf(p) - frozen.mean(), frozen.mean() - frozen.ppf(p))
+        near, far = math.log(1e3) / np.diff(np.log(x))
+    return far if 0 < far < 1.1 * near else math.inf

@@ -1,0 +1,1 @@
+"""Limit laws: one file a law, over the contract in `base`."""
