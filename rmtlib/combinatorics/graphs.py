@@ -195,6 +195,6 @@ def _listable(q: int, limit: int) -> int:
     if q > limit:
         raise ValueError(
             f"q={q} gives too many graphs to list: use q ≤ {limit}. "
-            "count_admissible and limit_moment need no list and take any q"
+            "count_admissible and limit_moment reach further, since they need no list"
         )
     return q

@@ -1,0 +1,80 @@
+from collections import Counter
+from fractions import Fraction
+from itertools import product
+from math import comb
+
+import numpy as np
+import pytest
+import sympy
+from helpers import reference
+from hypothesis import given
+from hypothesis import strategies as st
+
+from rmtlib import admissible_graphs, count_admissible, limit_moment
+
+ratios = st.fractions(Fraction(1, 20), 20, max_denominator=20)
+
+
+def table(q):
+    """Every non-zero A, looking past the ends of its range too."""
+    keys = product(range(q + 2), repeat=3)
+    return {key: count for key in keys if (count := count_admissible(q, *key))}
+
+
+@pytest.mark.parametrize("q", range(1, 8))
+def test_closed_form_matches_enumeration(q):
+    assert table(q) == Counter((*graph.identifications, graph.b) for graph in admissible_graphs(q))
+
+
+def test_reference_counts():
+    for row in reference("admissible"):
+        assert table(row["q"]) == {(i, j, b): count for i, j, b, count in row["counts"]}
+
+
+@pytest.mark.parametrize("q", [0, 1, 2, 10, 40])
+def test_unit_parameters_give_the_fuss_catalan_numbers(q):
+    assert limit_moment(q, 1, 1, 1, 1) == comb(3 * q, q) // (2 * q + 1)
+
+
+@given(st.integers(1, 8), ratios, ratios, ratios)
+def test_no_linear_part_gives_marchenko_pastur(q, theta1, phi, psi):
+    terms = (comb(q, k) * comb(q - 1, k) * (phi / psi) ** k / (k + 1) for k in range(q))
+    assert limit_moment(q, theta1, 0, phi, psi) == theta1**q * sum(terms)
+
+
+def test_symbolic_moments_solve_the_equation_of_theorem_2_3():
+    """With u = 1/z, Σ m_q u^q = 1 + ψh and t = u (1 + ψh)(1 + φh)/ψ determine h order by order."""
+    symbols = sympy.symbols("theta1 theta2 phi psi")
+    theta1, theta2, phi, psi = symbols
+    u, h, order = sympy.Symbol("u"), sympy.S.Zero, 3
+    for k in range(1, order + 1):
+        t = u * (1 + psi * h) * (1 + phi * h) / psi
+        t = sum(t.expand().coeff(u, p) * u**p for p in range(k + 1))
+        series = (theta1 * t + sum((theta2 * t) ** p for p in range(2, k + 1))).expand()
+        h += series.coeff(u, k) * u**k
+        assert (psi * series.coeff(u, k) - limit_moment(k, *symbols)).expand() == 0
+
+
+def test_the_result_is_as_exact_as_the_input():
+    exact = limit_moment(30, 7, 5, 2, 3)
+    assert isinstance(exact, Fraction)
+    assert limit_moment(30, *np.array([7, 5, 2, 3])) == exact
+    assert limit_moment(30, *map(sympy.Integer, (7, 5, 2, 3))) == exact
+    assert limit_moment(30, 7.0, 5.0, 2.0, 3.0) == pytest.approx(float(exact), rel=1e-13)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: count_admissible(0, 0, 0, 0), "q"),
+        (lambda: count_admissible(3, -1, 0, 0), "i"),
+        (lambda: limit_moment(-1, 1, 1, 1, 1), "q"),
+        (lambda: limit_moment(10**6, 1, 1, 1, 1), "q ≤ 100"),
+        (lambda: limit_moment(2, 1, 2, 1, 1), "theta2 must be at most"),
+        (lambda: limit_moment(2, 1, 1, np.nan, 1), "phi"),
+        (lambda: limit_moment(2, sympy.Symbol("a"), 1, 1, 0), "psi"),
+    ],
+)
+def test_bad_input_is_refused(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
