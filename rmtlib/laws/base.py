@@ -150,8 +150,9 @@ class Law(ABC):
         return np.where(z.imag < 0, G.conj(), G)[()]
 
     def moment(self, q: int) -> float:
-        """∫ x^q dμ(x), for an integer q ≥ 0."""
-        q = integer("q", q, 0)
+        """∫ x^q dμ(x), for an integer q from 0 to 1,000."""
+        if (q := integer("q", q, 0)) > 1000:
+            raise ValueError(f"q must be at most 1000, not {q}")
         return float(self._moment(q)) if q else 1.0
 
     def mean(self) -> float:
@@ -232,7 +233,9 @@ class Law(ABC):
             usable = (a <= newton) & (newton <= b) & (iteration < 30)
             x[todo] = np.where(usable, newton, np.sqrt(a) * np.sqrt(b))
             # The error after a Newton step is about its square over the distance to an edge.
-            settled = usable & (abs(newton - at) <= 1e-7 * np.minimum(at - low[todo], high[todo] - at))
+            settled = usable & (
+                abs(newton - at) <= 1e-7 * np.minimum(at - low[todo], high[todo] - at)
+            )
             exact = (abs(excess) <= 2 * EPS * self._mass) | (b - a <= 4 * EPS * b)
             x[todo[exact]] = at[exact]
             todo = todo[~(settled | exact)]

@@ -1,0 +1,53 @@
+"""From an activation and the shape of a network to its limit law."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..activations import ActivationLike
+from ..integrals import thetas
+from ..validation import positive
+from .base import Law
+from .marchenko_pastur import MarchenkoPastur
+from .pennington_worah import PenningtonWorah
+
+
+def limit_law(
+    f: ActivationLike,
+    phi: float,
+    psi: float | Sequence[float],
+    *,
+    sigma_w: float = 1.0,
+    sigma_x: float = 1.0,
+) -> Law:
+    """The limit law of the eigenvalues of YY*/m for the activation f, once centred.
+
+    Parameters
+    ----------
+    f : str or callable
+        The activation.
+    phi : float
+        The limit of n₀/m.
+    psi : float or sequence of float
+        The limit of n₀/n₁, or one n_p/n_{p+1} a layer.
+    sigma_w, sigma_x : float
+        The standard deviations of the entries of W and X.
+
+    Returns
+    -------
+    Law
+        For one layer, `MarchenkoPastur` if θ₂ = 0 and `PenningtonWorah` otherwise.
+        For more, `DeepLaw`.
+    """
+    phi = positive("phi", phi)
+    ratios = tuple(positive("psi", value) for value in np.atleast_1d(np.array(psi, dtype=object)))
+    if not ratios:
+        raise ValueError(f"psi must be a ratio, or one ratio a layer, not {psi!r}")
+    theta = thetas(f, sigma_w=sigma_w, sigma_x=sigma_x)
+    if len(ratios) > 1:
+        from .deep import DeepLaw
+
+        return DeepLaw(theta.theta1, theta.theta2, phi, ratios)
+    if theta.theta2 == 0:
+        return MarchenkoPastur(phi / ratios[0], theta.theta1)
+    return PenningtonWorah(theta.theta1, theta.theta2, phi, ratios[0])

@@ -1,0 +1,100 @@
+"""The limit law of one layer (Theorem 2.3)."""
+
+import math
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..validation import Floats, nonnegative, positive
+from .base import Complexes, Law
+from .physical_root import PhysicalRoot
+
+
+@dataclass(frozen=True)
+class PenningtonWorah(Law):
+    """The limit law of M = YY*/m for Y = f(WX/√n₀), whose Stieltjes transform G solves
+
+    H/z = 1/z + GG̃(θ₁ − θ₂)/ψ + GG̃θ₂/(ψ − zGG̃θ₂),    H = (ψ − 1 − zG)/ψ.
+
+    It has one bulk or two, and an atom at 0 of mass 1 − min(1, ψ/φ), or 1 − min(1, ψ/φ, ψ) for
+    a linear f. It is Marchenko–Pastur at θ₂ = 0, and a product of two such laws at θ₂ = θ₁.
+
+    Parameters
+    ----------
+    theta1 : float
+        The Gaussian variance of f, which is the mean of the law; from 1e-100 to 1e100.
+    theta2 : float
+        The part of θ₁ that is linear, from 0 to θ₁. Below 1e-30·θ₁ it has no effect.
+    phi, psi : float
+        The limits of n₀/m and n₀/n₁, from 1e-8 to 1e8.
+
+    Examples
+    --------
+    >>> law = PenningtonWorah(1, 1, 1, 1)
+    >>> law.intervals, [law.moment(q) for q in range(5)]
+    (((0.0, 6.75),), [1.0, 1.0, 3.0, 12.0, 55.0])
+    """
+
+    theta1: float
+    theta2: float
+    phi: float
+    psi: float
+    _root: PhysicalRoot = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        for name, limit in (("theta1", 1e100), ("phi", 1e8), ("psi", 1e8)):
+            value = positive(name, getattr(self, name))
+            if not 1 / limit <= value <= limit:
+                raise ValueError(
+                    f"{name} must lie between {1 / limit:g} and {limit:g}, not {value}"
+                )
+            self._set(**{name: value})
+        theta1, theta2 = self.theta1, nonnegative("theta2", self.theta2)
+        if theta2 > theta1:
+            raise ValueError(f"theta2 must lie between 0 and theta1 = {theta1}, not {theta2}")
+        root = PhysicalRoot(theta1, theta2 * (theta2 >= 1e-30 * theta1), self.phi, self.psi)
+        self._set(
+            theta2=theta2,
+            ratio=self.phi / self.psi,
+            intervals=root.intervals,
+            _root=root,
+            _mass=min(1.0, self.psi / self.phi, self.psi if theta2 == theta1 else 1.0),
+        )
+
+    def var(self) -> float:
+        return (self.theta1**2 * self.phi + self.theta2**2) / self.psi
+
+    def _pdf(self, x: Floats) -> Floats:
+        u, from_r, _ = self._root(x, on_bulk=True)
+        return -self.psi / np.pi * self._root.h_imag(u, from_r) / x
+
+    def _tail(self, x: Floats) -> Floats:
+        # (ψ/π) Im[2h − (θ₁ − θ₂)t − log(g₁)/ψ − log(g₂)/φ + log(1 − θ₂t)] is a primitive of G.
+        u, from_r, from_zero = self._root(x, on_bulk=True)
+        h = self._root.h_shifted(u, from_r, from_zero)
+        total = 2 * h.imag + self._root.delta * u.imag / abs(u) ** 2
+        total += np.arctan2(self._root.r * u.imag, (from_r * u.conj()).real)
+        top = max(self.phi, self.psi, 0.0 if self._root.delta else 1.0)  # h = −1/top at z = 0
+        for c in (self.phi, self.psi):
+            total -= np.angle(h + (top - c) / (top * c)) / c
+        return self.psi / np.pi * total
+
+    def _gap_tails(self) -> Floats:
+        return np.array([self.psi])  # the upper bulk holds n₀ eigenvalues, the rank of WX
+
+    def _stieltjes(self, z: Complexes) -> Complexes:
+        return -self.psi * self._root.h_shifted(*self._root(z)) / z
+
+    def _moment(self, q: int) -> float:
+        # Lagrange inversion of z = g₁g₂/s, s = ψt: m_q = [s^(q−1)] g₁′(g₁g₂)^q / q.
+        with np.errstate(over="ignore", invalid="ignore"):
+            g1 = np.append(
+                [1, self.theta1], self.theta2 * (self.theta2 / self.psi) ** np.arange(1, q)
+            )
+            power = np.convolve(g1, np.append(1, self.ratio * g1[1:]))[:q]
+            series = g1[1:] * np.arange(1, q + 1)
+            for bit in bin(q)[:1:-1]:
+                if bit == "1":
+                    series = np.convolve(series, power)[:q]
+                power = np.convolve(power, power)[:q]
+        return series[-1] / q if np.isfinite(series[-1]) else math.inf

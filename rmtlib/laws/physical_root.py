@@ -1,0 +1,255 @@
+"""The physical root of the quartic of Theorem 2.3, to nearly full precision for any parameters.
+
+Take θ₁ = 1, r = θ₂, δ = 1 − r, let a ≤ b be 1/φ and 1/ψ, and u = 1/t. Then
+
+    z = φ u (h + a)(h + b),    h = δ/u + r/(u − r),
+
+is a rational function of u whose zeros and poles are all real. Two facts do the work.
+
+* For Im z > 0, the physical root is the one with Im u > 0 that lies farthest from r. Any other
+  root in that half plane has arg(h + a) + arg(h + b) + arg u = arg z − 2π, hence
+  |u − r| < r/√b, whereas Im G > 0 and Im G̃ > 0 force |u − r| > r/√a.
+* Roots only collide at the critical points of z(u). These are found once, in decimal arithmetic,
+  and the equation is re-expanded about each, after which double precision loses nothing.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Context, Decimal, localcontext
+from itertools import zip_longest
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .base import Complexes, Intervals
+
+Polynomial = list[Decimal]  # coefficients, highest degree first
+
+
+def _expand(roots: Sequence[Any]) -> list[Any]:
+    """The monic polynomial with these roots."""
+    p = [1]
+    for root in roots:
+        p = [high - root * low for high, low in zip([*p, 0], [0, *p], strict=True)]
+    return p
+
+
+def _divide(p: Polynomial, root: Decimal) -> tuple[Polynomial, Decimal]:
+    """Quotient and remainder of p(u)/(u − root)."""
+    partial = [p[0]]
+    for coefficient in p[1:]:
+        partial.append(partial[-1] * root + coefficient)
+    return partial[:-1], partial[-1]
+
+
+def _root_between(p: Polynomial, low: Decimal, high: Decimal, tolerance: Decimal) -> Decimal:
+    """The one root of p between low and high: Newton's method, bisecting when it strays."""
+    if low == high:
+        return low
+    u = (low + high) / 2
+    rising = _divide(p, low + (high - low) * tolerance.sqrt(Context(prec=3)))[1] < 0
+    for _ in range(2000):
+        quotient, value = _divide(p, u)
+        low, high = (u, high) if (value < 0) == rising else (low, u)
+        slope = _divide(quotient, u)[1]
+        if abs(value) <= tolerance * abs(slope * u):
+            return u - value / slope if value else u
+        u = u - value / slope if slope else low
+        if not low < u < high:
+            u = (low + high) / 2
+    raise RuntimeError("an edge of the spectrum was not found")
+
+
+def companion_roots(coefficients: NDArray[Any]) -> Complexes:
+    """The roots of many polynomials at once: one a row, highest degree first."""
+    count, degree = len(coefficients), coefficients.shape[1] - 1
+    matrices = np.tile(np.eye(degree, k=-1, dtype=coefficients.dtype), (count, 1, 1))
+    matrices[:, 0] = -coefficients[:, 1:] / coefficients[:, :1]
+    return np.linalg.eigvals(matrices).astype(complex)
+
+
+@dataclass(frozen=True)
+class Chart:
+    """The equation about one real point (u₀, z₀), in τ = u − u₀ and Δ = (z − z₀)/unit:
+
+    τ^order · numerator(τ) = Δ · Π (τ + u₀ − pole).
+    """
+
+    z0: float
+    z0_rest: float  # what rounding z₀ to a float left out
+    unit: float
+    order: int
+    numerator: tuple[float, ...]
+    from_poles: tuple[float, ...]  # u₀ − pole; the last pole is r
+    u0: float
+    from_zero: float  # u₀ − u(z = 0)
+
+    def solve(self, z: NDArray[Any], *, on_bulk: bool) -> Complexes:
+        """τ at the physical root. `on_bulk` promises real z inside a bulk, in ascending order."""
+        offset = (z - self.z0) - self.z0_rest
+        # Very near z₀, τ is an exact power of Δ: solve farther out, clear of underflow.
+        floor = 1e-90 * self.unit
+        if (close := abs(offset) < floor).any():
+            tau = np.zeros(z.shape, complex)
+            tau[~close] = self.solve(z[~close], on_bulk=on_bulk)
+            close &= offset != 0
+            shrink = abs(offset[close]) / floor
+            direction = np.exp(1j * np.angle(offset[close]))
+            tau[close] = self._search(1e-90 * direction) * shrink ** (1 / self.order)
+            return tau
+        return (self._sweep if on_bulk else self._search)(offset / self.unit)
+
+    def _sweep(self, delta: NDArray[Any]) -> Complexes:
+        """Solve at a few of the points, interpolate, polish; search where that fails."""
+        if delta.size <= 32:
+            return self._search(delta)
+        s = np.copysign(np.sqrt(abs(delta)), delta)  # τ is smooth in √Δ
+        stride = min(16, delta.size // 12)
+        nodes = np.append(np.arange(0, delta.size - 1, stride), delta.size - 1)
+        guess = np.interp(s, s[nodes], self._sweep(delta[nodes]))
+        tau = self._polish(guess, delta)
+        # On a bulk there is a single conjugate pair, so a root clearly above the axis is right.
+        if not (good := tau.imag > 1e-4 * abs(tau.real)).all():
+            tau[~good] = self._search(delta[~good])
+        return tau
+
+    def _search(self, delta: NDArray[Any]) -> Complexes:
+        """Find every root a little above Δ, where Im τ has a clear sign; follow the right one."""
+        lifted = delta.real + 1j * np.maximum(delta.imag, 1e-4 * abs(delta))
+        left = [*self.numerator, *[0.0] * self.order]
+        right = [0.0, *_expand([-d for d in self.from_poles])]
+        roots = companion_roots(np.array(left) - np.outer(lifted, right))
+        roots = self._polish(roots.ravel(), lifted.repeat(roots.shape[1])).reshape(roots.shape)
+        farther = 2 * self.from_poles[-1] * roots.real + abs(roots) ** 2  # |u − r|² − |u₀ − r|²
+        farther[~(roots.imag > 0)] = -np.inf
+        start = roots[np.arange(delta.size), farther.argmax(axis=1)]
+        # Beside a gap, a real start keeps the digits of a tiny imaginary part.
+        beside = (start.imag < 1e-3 * abs(start)) & (lifted != delta)
+        tau = self._polish(np.where(beside, start.real, start), delta)
+        if not ((start.imag > 0) & (abs(tau - start) <= 0.01 * abs(start))).all():
+            raise RuntimeError("the physical root of the quartic was not found")
+        return tau
+
+    def _polish(self, tau: Complexes, delta: NDArray[Any], steps: int = 8) -> Complexes:
+        """Newton's method on all points together; NaN where it does not converge."""
+        if not steps:
+            return np.full_like(tau, np.nan)
+        with np.errstate(all="ignore"):
+            left, left_slope = self.numerator[0] * tau, self.numerator[0]
+            for coefficient in [*self.numerator[1:], *[0.0] * (self.order - 1)]:
+                if coefficient:
+                    left += coefficient
+                left_slope = left_slope * tau + left
+                left *= tau
+            right, right_slope = delta * (tau + self.from_poles[0]), delta
+            for distance in self.from_poles[1:]:
+                factor = tau + distance
+                right_slope = right_slope * factor + right
+                right *= factor
+            step = (left - right) / (left_slope - right_slope)
+            tau = tau - step
+            todo = ~(abs(step) <= 1e-8 * abs(tau))
+        if todo.any():
+            tau[todo] = self._polish(tau[todo], delta[todo], steps - 1)
+        return tau
+
+
+class PhysicalRoot:
+    """The bulks of the law of Theorem 2.3, and θ₁u = θ₁/t as a function of z."""
+
+    def __init__(self, theta1: float, theta2: float, phi: float, psi: float) -> None:
+        self.r, self.delta = theta2 / theta1, (theta1 - theta2) / theta1
+        lost = sum(abs(math.log10(x)) for x in (self.r, self.delta, phi, psi) if x)
+        digits = 75 + 4 * round(lost)
+        with localcontext(Context(prec=digits)):
+            self._build(*map(Decimal, (theta1, theta2, phi, psi)), Decimal(10) ** (-digits // 3))
+
+    def _build(
+        self, theta1: Decimal, theta2: Decimal, phi: Decimal, psi: Decimal, tolerance: Decimal
+    ) -> None:
+        r, zero = theta2 / theta1, Decimal(0)
+        if r == 0:
+            zeros, poles = [-phi, -psi], [zero]
+        elif r == 1:
+            zeros, poles = [1 - phi, 1 - psi, zero], [r, r]
+        else:  # h = −1/c is u² + (c − r)u − c(1 − r)r = 0
+            roots = [(r - c, ((r - c) ** 2 + 4 * c * (1 - r) * r).sqrt()) for c in (phi, psi)]
+            zeros = [(mid + sign * spread) / 2 for mid, spread in roots for sign in (-1, 1)]
+            poles = [zero, r, r]
+        zeros.sort()
+        unit = theta1 / psi  # z = unit · Π(u − zero)/Π(u − pole)
+
+        # The numerator of d log z/du, whose roots are the critical points.
+        distinct = sorted(set(poles))
+        critical = [zero] * (len(zeros) + len(distinct))
+        for k, point in enumerate(everything := zeros + distinct):
+            weight = 1 if k < len(zeros) else -poles.count(point)
+            term = _expand(everything[:k] + everything[k + 1 :])
+            critical = [c + weight * x for c, x in zip(critical, term, strict=True)]
+
+        def chart(u: Decimal, order: int) -> Chart:
+            top, bottom = _expand([x - u for x in zeros]), _expand([x - u for x in poles])
+            value = top[-1] / bottom[-1]
+            left = [x - value * y for x, y in zip_longest(top[::-1], bottom[::-1], fillvalue=0)]
+            z0 = float(unit * value)
+            return Chart(
+                z0=z0,
+                z0_rest=float(unit * value - Decimal(z0)),
+                unit=float(unit),
+                order=order,
+                numerator=tuple(map(float, left[order:][::-1])),
+                from_poles=tuple(float(u - pole) for pole in poles),
+                u0=float(u),
+                from_zero=float(u - zeros[0]),
+            )
+
+        bound = 2 * (r + (phi + psi) * r + (phi * psi).sqrt(Context(prec=3)) + 1)
+        first = _root_between(critical, zeros[0], zeros[1], tolerance)
+        last = _root_between(critical, r, bound, tolerance)
+        self.charts = [chart(first, max(2, zeros.count(first))), chart(last, 2)]
+        edges = [c.z0 for c in self.charts]
+        if len(zeros) == 4:
+            # A third critical point is never an edge. The two left over bound the gap if they
+            # are real and lie in (0, zeros[2]); if complex, they mark where a gap has closed.
+            for known in (first, last, _root_between(critical, zeros[2], zeros[3], tolerance)):
+                critical = _divide(critical, known)[0]
+            middle = -critical[1] / (2 * critical[0])
+            square = middle**2 - critical[2] / critical[0]
+            if 0 < middle < zeros[2] and square > -(middle**2) / 4:
+                half = max(square, zero).sqrt()
+                gap = [chart(middle - half, 2), chart(middle + half, 2)]
+                if half and gap[0].z0 < gap[1].z0:
+                    edges[1:1] = [c.z0 for c in gap]
+                    self.charts[1:1] = gap
+                else:
+                    self.charts.insert(1, chart(middle, 1))
+        self.intervals: Intervals = tuple(zip(edges[::2], edges[1::2], strict=True))
+        self._at_zero = float(self.delta and (1 - r) / zeros[0]), float(r / (zeros[0] - r))
+
+    def __call__(
+        self, z: NDArray[Any], *, on_bulk: bool = False
+    ) -> tuple[Complexes, Complexes, Complexes]:
+        """u, u − r and u − u(0), each to full relative precision, for a vector z with Im z ≥ 0."""
+        order = np.argsort(z.real, kind="stable")
+        z = z[order]
+        anchors = np.array([chart.z0 for chart in self.charts])
+        cuts = [0, *np.searchsorted(z.real, (anchors[:-1] + anchors[1:]) / 2), z.size]
+        u, from_r, from_zero = np.empty((3, z.size), complex)
+        for chart, start, stop in zip(self.charts, cuts[:-1], cuts[1:], strict=True):
+            if start < stop:
+                tau, at = chart.solve(z[start:stop], on_bulk=on_bulk), order[start:stop]
+                u[at], from_r[at] = tau + chart.u0, tau + chart.from_poles[-1]
+                from_zero[at] = tau + chart.from_zero
+        return u, from_r, from_zero
+
+    def h_imag(self, u: Complexes, from_r: Complexes) -> NDArray[np.float64]:
+        """Im h, as a sum of terms of one sign."""
+        return -u.imag * (self.delta / abs(u) ** 2 + self.r / abs(from_r) ** 2)
+
+    def h_shifted(self, u: Complexes, from_r: Complexes, from_zero: Complexes) -> Complexes:
+        """h(z) − h(0), which is small near z = 0 and has its digits all the same."""
+        h = -from_zero * (self._at_zero[0] / u + self._at_zero[1] / from_r)
+        h.imag = self.h_imag(u, from_r)
+        return h
