@@ -1,0 +1,219 @@
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_array_equal
+
+from rmtlib import load_samples
+
+ROWS = ["1.5,-2,30", "0.25,7,-1", "4.75,3,12", "-8.5,3,0"]
+MATRIX = np.array([[1.5, -2, 30], [0.25, 7, -1], [4.75, 3, 12], [-8.5, 3, 0]])
+BODY = "\n".join(ROWS) + "\n"
+NAMED = "a,b,c\n" + BODY
+
+
+def beside(header, left=("",) * 4, right=("",) * 4):
+    return header + "".join(f"{a}{row}{b}\n" for a, row, b in zip(left, ROWS, right, strict=True))
+
+
+INDEX = ["0,", "1,", "2,", "3,"]
+SHUFFLED = ["41,", "7,", "19,", "3,"]
+WORDS = [",cat", ",dog", ",cat", ",cow"]
+
+
+@pytest.fixture
+def load(tmp_path):
+    def write_and_load(text, name="table.csv", **options):
+        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+        return load_samples(tmp_path / name, **options)
+
+    return write_and_load
+
+
+SAME = {
+    "no header": BODY,
+    "header": NAMED,
+    "no final newline": BODY.strip(),
+    "old Mac line ends": NAMED.replace("\n", "\r"),
+    "spaces around cells": NAMED.replace(",", " , "),
+    "spaces as separator": "# a b c\n" + BODY.replace(",", "   "),
+    "spreadsheet's empty rows": ",,\n" + NAMED.replace("\n", "\n,,\n"),
+    "empty first column": beside(",a,b,c\n", left=[","] * 4),
+    "padded title": "Survey 2024,,\n,,\n" + NAMED,
+    "centred title": ",Survey,\n" + BODY,
+    "title with commas": "Height, weight, age, income, and more\n" + NAMED,
+    "title like a short header": "Survey, spring\n" + BODY,
+    "Excel's separator line": "sep=;\n" + NAMED.replace(",", ";"),
+    "row of units": "a,b,c\n,kg,m\n" + BODY,
+    "separator in a name": '"a; cm","b, kg","c\nm"\n' + BODY,
+    "decimal commas": NAMED.replace(",", ";").replace(".", ","),
+    "decimal commas, no header": BODY.replace(",", "\t").replace(".", ","),
+    "typographic minus": BODY.replace("-", "−"),
+    "pandas' index": beside(",a,b,c\n", INDEX),
+    "pandas' index, shuffled": beside(",a,b,c\n", SHUFFLED),
+    "pandas' index and numbered columns": beside(",0,1,2\n", INDEX),
+    "pandas' index, saved again": beside("Unnamed: 0,a,b,c\n", INDEX),
+    "R's write.csv": beside('"","a","b","c"\n', ['"1",', '"2",', '"3",', '"4",']),
+    "R's row names": beside('"","a","b","c"\n', ['"w",', '"x",', '"y",', '"z",']),
+    "R's write.table": beside('"a","b","c"\n', ['"1",', '"2",', '"3",', '"4",']).replace(",", " "),
+}
+
+
+@pytest.mark.parametrize("text", SAME.values(), ids=SAME)
+def test_a_table_as_people_save_it_gives_the_same_matrix(load, text):
+    assert_array_equal(load(text), MATRIX, strict=True)
+
+
+@settings(max_examples=150)
+@given(
+    seed=st.integers(0, 1000),
+    shape=st.tuples(st.integers(2, 6), st.integers(2, 5)),
+    marks=st.sampled_from([",.", ";.", ";,", "\t.", "\t,", "|."]),
+    newline=st.sampled_from(["\n", "\r\n", "\n\n"]),
+    top=st.sampled_from(["", "\ufeff", "My data\n", "\ufeff\n\nRun 7 of 2024\n\n"]),
+    flags=st.tuples(*[st.booleans()] * 3),
+)
+def test_the_ways_of_saving_combine(tmp_path_factory, seed, shape, marks, newline, top, flags):
+    (separator, decimal), (header, quoted, trailing) = marks, flags
+    matrix = np.random.default_rng(seed).standard_normal(shape)
+    rows = [[f"x{j}" for j in range(shape[1])]] * header
+    rows += [[repr(x).replace(".", decimal) for x in row] for row in matrix.tolist()]
+    lines = [separator.join(f'"{cell}"' if quoted else cell for cell in row) for row in rows]
+    path = tmp_path_factory.getbasetemp() / "combined.csv"
+    path.write_bytes((top + "".join(s + separator * trailing + newline for s in lines)).encode())
+    assert_array_equal(load_samples(path), matrix)
+
+
+AMBIGUOUS = [
+    ("0,1,2\n" + BODY, r"row 1 .*header=True", {"header": True}),
+    ("Spectra\n\n400,410,420\n" + BODY, r"row 3 .*header=True", {"header": True}),
+    (beside("id,1,2,3\n", INDEX), r"row 1 .*header=True", {"header": True, "index_column": True}),
+    ("a,2020,c\n" + BODY, r"row 1, column 1 .*header=True", {"header": True}),
+    ("Year,2024\nSite,3\n" + NAMED, r"row 1, column 1 .*skip_rows=3", {"skip_rows": 3}),
+    ("2024\n" + NAMED, r"row 1, .*skip_rows=2", {"skip_rows": 2}),
+    (beside("", INDEX), r"column 1, from row 1 .*index_column=True", {"index_column": True}),
+    (beside("n,a,b,c\n", INDEX), r"column 1 \('n'\).*index_column=True", {"index_column": True}),
+    (beside("User ID,a,b,c\n", SHUFFLED), "index_column=True", {"index_column": True}),
+    (beside("", SHUFFLED), "index_column=True", {"index_column": True}),
+    (beside("", ["w,", "x,", "y,", "z,"]), "row 1.*index_column=True", {"index_column": True}),
+    (beside("", right=[",1", ",2", ",3", ",4"]), r"drop_columns=\[4\]", {"drop_columns": [4]}),
+    (beside("a,b,c,pet\n", right=WORDS), r"row 2.*drop_columns=\[4\]", {"drop_columns": "pet"}),
+    ("a,b,c,d\n" + BODY, r"row 2, column 4 \('d'\) is empty.*drop_columns", {"drop_columns": "d"}),
+    (beside("", right=WORDS), r"row 1, column 4 .*drop_columns=\[4\]", {"drop_columns": -1}),
+    (beside("label,a,b,c\n", ["1,"] * 4), r"drop_columns=\['label'\]", {"drop_columns": ["label"]}),
+    (NAMED.replace(",", ":"), "separator=", {"separator": ":"}),
+    (NAMED.encode("utf-16"), "encoding='utf-16'", {"encoding": "utf-16"}),
+    (("Größen\n" + NAMED).encode("cp1252"), "encoding='cp1252'", {"encoding": "cp1252"}),
+]
+
+
+@pytest.mark.parametrize(("text", "message", "options"), AMBIGUOUS)
+def test_an_ambiguous_table_names_the_option_that_settles_it(load, text, message, options):
+    with pytest.raises(ValueError, match=message):
+        load(text)
+    assert_array_equal(load(text, **options), MATRIX)
+
+
+def test_each_option_can_also_keep_what_was_in_doubt(load):
+    assert_array_equal(load("0,1,2\n" + BODY, header=False), [[0, 1, 2], *MATRIX])
+    assert_array_equal(load(beside("", INDEX), index_column=False)[:, 0], [0, 1, 2, 3])
+    assert_array_equal(load("a,b,target\n" + BODY, drop_columns=[]), MATRIX)
+
+
+def test_a_comma_before_three_digits_is_not_guessed(load):
+    text = "a;b\n1,250;7\n3,500;2\n"
+    with pytest.raises(ValueError, match=r"row 2, column 1 .*decimal=','"):
+        load(text)
+    assert_array_equal(load(text, decimal=","), [[1.25, 7], [3.5, 2]])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (NAMED + "\n1,,3\n", r"row 7, column 2 \('b'\) is empty"),
+        (NAMED + "1,2\n", "row 6, column 3 .* is empty"),
+        (NAMED + "1,2,3,4\n", "row 6, column 4 holds '4', but most rows have no such column"),
+        (NAMED + "1,NaN,3\n", "row 6, column 2 .*'NaN', not a finite number"),
+        (NAMED + "1,1e999,3\n", "row 6, column 2 .*not a finite number"),
+        (NAMED + '"1,234.5",2,3\n', "row 6, column 1 .*decimal"),
+        ("1,5;2\n3;1.000,5\n", "row 2, column 2 .*thousands"),
+        (NAMED + "Total,11,41\n", "row 6, column 1 .*'Total'"),
+        (NAMED + NAMED, "row 6, column 1 .*'a'"),
+        # A damaged first sample must not pass for a header.
+        ("1.5,oops,3\n" + BODY, "row 1, column 2 holds 'oops'"),
+        (",5,3\n" + BODY, "row 1, column 1 is empty"),
+        ("NA,NA,NA\n" + BODY, "row 1, column 1 holds 'NA'"),
+        ("a,b,c\nNA,NA,NA\n" + BODY, "row 2, column 1 .*'NA'"),
+        ("", "no row of numbers"),
+        ("x1,x2\n", "no row of numbers"),
+    ],
+)
+def test_a_damaged_table_names_the_row_and_the_cause(load, text, message):
+    with pytest.raises(ValueError, match=f"table.csv: .*{message}"):
+        load(text)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"header": 0},
+        {"index_column": "a"},
+        {"skip_rows": -1},
+        {"drop_columns": [0]},
+        {"drop_columns": ["d"]},
+        {"drop_columns": [1, 2, 3]},
+        {"separator": ", "},
+        {"decimal": ";"},
+        {"encoding": "western"},
+    ],
+    ids=str,
+)
+def test_a_bad_option_is_named(load, options):
+    with pytest.raises(ValueError, match=next(iter(options))):
+        load(NAMED, **options)
+
+
+def test_suffixes(load):
+    assert_array_equal(load(NAMED, name="TABLE.CSV"), MATRIX)
+    assert_array_equal(load(NAMED.replace(",", "\t"), name="table.tsv"), MATRIX)
+    with pytest.raises(ValueError, match=r"\.npy, \.csv"):
+        load(NAMED, name="table.xlsx")
+
+
+def test_what_pandas_and_numpy_write_comes_back_to_the_last_bit(tmp_path):
+    matrix = np.random.default_rng(0).standard_normal((30, 5))
+    pd.DataFrame(matrix).to_csv(tmp_path / "pandas.csv")
+    np.savetxt(tmp_path / "numpy.txt", matrix)
+    assert_array_equal(load_samples(tmp_path / "pandas.csv"), matrix)
+    assert_array_equal(load_samples(str(tmp_path / "numpy.txt")), matrix)
+
+
+def test_npy(tmp_path):
+    path = tmp_path / "a.npy"
+    np.save(path, np.arange(12, dtype=np.uint8).reshape(4, 3))
+    assert_array_equal(load_samples(path), np.arange(12.0).reshape(4, 3), strict=True)
+    assert_array_equal(load_samples(path, skip_rows=2, drop_columns=-1), [[6, 7], [9, 10]])
+
+
+@pytest.mark.parametrize(
+    ("array", "message"),
+    [
+        (np.array([[1, {}]], dtype=object), "not an array of numbers"),
+        (np.zeros((4, 2, 2)), "reshape"),
+        (np.ones((2, 2), dtype=complex), "real numbers"),
+        (np.array([[1, 2], [np.nan, 4]]), "row 1, column 0"),
+    ],
+)
+def test_npy_refuses_pickles_and_what_is_no_real_matrix(tmp_path, array, message):
+    np.save(tmp_path / "a.npy", array)
+    with pytest.raises(ValueError, match=message):
+        load_samples(tmp_path / "a.npy")
+
+
+def test_without_pandas_the_message_says_what_to_install(load, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pandas", None)
+    with pytest.raises(ImportError, match="pip install pandas"):
+        load(NAMED)
