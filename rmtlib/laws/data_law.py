@@ -1,0 +1,158 @@
+"""The law of one layer of random features of given data."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ..validation import Floats, positive
+from .base import EPS, Complexes, as_numbers
+from .continuation import Flags, bisect, find_edges
+from .implicit import ImplicitLaw, free_step, lower_angle
+
+MAX_RATIO = 1e12
+MAX_SPREAD = 1e100
+
+
+@dataclass(frozen=True, repr=False)
+class DataLaw(ImplicitLaw):
+    """The law of YY*/m when the n₁ rows of Y are independent, with an m × m covariance Φ.
+
+    With γ = m/n₁ and τ the eigenvalues of Φ, an eigenvalue λ of M and G(λ) = −y/λ are given by
+
+        γλ = ζy,    y = 1 + γ·mean(τ/(ζ − τ)),    Im ζ > 0.
+
+    For random features of given data this is checked by simulation, but not proved here; see
+    Louart, Liao and Couillet, arXiv:1702.05419, for related work.
+
+    Parameters
+    ----------
+    tau : array_like
+        The m eigenvalues of Φ, in any order, the null ones exactly 0.
+    ratio : float
+        n₁/m, within 1e±12.
+
+    Examples
+    --------
+    An isolated eigenvalue makes a bulk of its own, and a singular Φ can make an atom.
+
+    >>> law = DataLaw([0] * 50 + [1] * 49 + [30], ratio=2)
+    >>> len(law.intervals), law.atom
+    (2, 0.75)
+    """
+
+    tau: ArrayLike
+    ratio: float
+
+    def __post_init__(self) -> None:
+        tau, ratio = check_spectrum(self.tau), positive("ratio", self.ratio)
+        if not 1 / MAX_RATIO <= ratio <= MAX_RATIO:
+            raise ValueError(
+                f"ratio must be between {1 / MAX_RATIO:g} and {MAX_RATIO:g}, not {ratio}"
+            )
+        values, counts = np.unique(tau[tau > 0] / tau[-1], return_counts=True)
+        weights = counts / tau.size
+        rank = counts.sum() / tau.size / ratio  # of Φ, over n₁
+        if abs(rank - 1) <= 4 * EPS:
+            rank = 1.0
+        origin = 0.0  # −ζ where z = 0
+        if rank > 1:  # then y = 0 there; this form keeps its digits when the rank is close to n₁
+            origin = bisect(
+                lambda x: (
+                    (x / (x + values) @ weights < (rank - 1) * ratio)[:, None]
+                    if rank < 2
+                    else (values / (x + values) @ weights > ratio)[:, None]
+                ),
+                np.zeros(1),
+                np.array([rank]),
+            )[0].item()
+        self._set(tau=tuple(tau.tolist()), ratio=ratio, _mass=float(min(1.0, rank)))
+        self._set(_values=values, _weights=weights, _origin=origin)
+        self._set_edges(self._find_edges(hard=rank == 1), tau[-1] * ratio)
+
+    def __repr__(self) -> str:
+        return f"DataLaw(tau=<{np.size(self.tau)} eigenvalues>, ratio={self.ratio!r})"
+
+    def _sums(self, p: NDArray[Any], terms: Callable[[NDArray[Any]], Any]) -> NDArray[Any]:
+        """`terms` of the matrix ζ − τ, taken in blocks of rows that fit in the cache."""
+        zeta, rows = (p - self._origin).reshape(-1, 1), 1 + 2**14 // self._values.size
+        blocks = [terms(zeta[i : i + rows] - self._values) for i in range(0, len(zeta), rows)]
+        return np.concatenate(blocks, axis=-1)
+
+    def _derivatives(self, p: NDArray[Any], order: int) -> NDArray[Any]:
+        """N(p) − N(0), and the means of τ/(ζ − τ)^k for k from 2 to `order`."""
+        moment = (self._weights * self._values).astype(p.dtype)
+        share = moment / (self._values + self._origin)
+
+        def terms(distance: NDArray[Any]) -> list[NDArray[Any]]:
+            power = inverse = np.reciprocal(distance, out=distance)
+            return [
+                inverse @ share,
+                *((power := power * inverse) @ moment for _ in range(order - 1)),
+            ]
+
+        sums = self._sums(p, terms).reshape(order, *p.shape)
+        sums[0] *= p
+        return sums
+
+    def _shift(self, p: Complexes) -> Complexes:
+        return self._derivatives(p, 1)[0]
+
+    def _curve(self, p: Complexes) -> tuple[Complexes, Complexes, Flags]:
+        shift, second = self._derivatives(p, 2) / self.ratio
+        zeta, y = p - self._origin, self.atom + shift
+        return zeta * y, 1 / zeta - second / y, p.imag > 0
+
+    def _tail_at(self, p: Complexes) -> Floats:
+        zeta, y = p - self._origin, self.atom + self._shift(p) / self.ratio
+        turns = self._sums(p, lambda distance: lower_angle(distance) @ self._weights)
+        turns = lower_angle(zeta) * self._weights.sum() - turns
+        return (turns / self.ratio + y.imag - lower_angle(y)) / np.pi
+
+    def _scaled_moments(self, q: int, top: float) -> Floats:
+        powers = np.vander(self._values / top, q + 1, increasing=True)
+        return free_step(self._weights @ powers, 1 / self.ratio)
+
+    def _find_edges(self, hard: bool) -> Floats:
+        """The values of p at the edges.
+
+        The gaps are where dz/dζ = 1 − γ·mean(τ²/(ζ − τ)²) is positive. Between two neighbours τ
+        it is concave, so there is one gap at most; mostly these two alone rule it out.
+        """
+        values, poles = self._values, self._values + self._origin
+        pull = np.cbrt(self._weights * values**2 / self.ratio)
+        apart = np.flatnonzero((pull[1:] + pull[:-1]) ** 1.5 < np.diff(values))
+
+        def classify(p: Floats) -> tuple[Flags, Flags]:
+            shift, second, third = self._derivatives(p, 3) / self.ratio
+            zeta = p - self._origin
+            return self.atom + shift > zeta * second, zeta * third > second
+
+        low = np.r_[1e-30 * poles[0], poles[apart], poles[-1]]
+        high = np.r_[poles[0], poles[apart + 1], 2 * poles[-1] + self.ratio**-0.5]
+        roots = find_edges(classify, low, high)
+        if hard:
+            roots[0] = 0.0
+        return roots
+
+
+def check_spectrum(given: ArrayLike) -> Floats:
+    """The eigenvalues of a covariance that is not zero, ascending."""
+    tau = as_numbers("tau", given)
+    if tau.ndim != 1 or not tau.size:
+        raise ValueError(f"tau must be a list of the eigenvalues of Φ, not of shape {tau.shape}")
+    if (wrong := np.flatnonzero(~np.isfinite(tau) | (tau < 0))).size:
+        raise ValueError(
+            f"tau must be finite and not negative, with null eigenvalues set to exactly 0, "
+            f"but tau[{wrong[0]}] is {tau[wrong[0]]}"
+        )
+    if not tau.any():
+        raise ValueError("tau must hold a positive eigenvalue, but all are 0")
+    if (least := tau[tau > 0].min()) < tau.max() / MAX_SPREAD:
+        raise ValueError(
+            f"tau must span a factor of at most {MAX_SPREAD:g}, not {least:g} to {tau.max():g}: "
+            "set null eigenvalues to exactly 0"
+        )
+    return np.sort(tau)

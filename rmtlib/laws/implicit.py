@@ -1,0 +1,86 @@
+"""What the laws at depth and of given data share: both end with a Marchenko–Pastur step.
+
+If H is the law of a population covariance and γ = m/n, the eigenvalues z of Y*Y/n follow the free
+multiplicative convolution MP(γ) ⊠ H, which is given by
+
+    z = ζ(1 + γN),    N = ∫ t/(ζ − t) dH(t),    G = −(1 + γN)/λ    for M, where λ = z/γ.
+
+Both laws take as their unknown the distance p from the solution at z = 0, and compute the change
+in N from there. Sums that vanish with z are then never formed by cancellation.
+"""
+
+import math
+from abc import abstractmethod
+
+import numpy as np
+
+from ..validation import Floats
+from .base import Complexes, Law
+from .continuation import Flags, Inverse
+
+MAX_MOMENT = 300
+
+
+def free_step(moments: Floats, shape: float) -> Floats:
+    """The moments of MP(γ) ⊠ H from those s_j of H, with γ the shape; both start at order 0.
+
+    Moment q is the coefficient of u^q in (1 + γ Σ_{j≥1} s_j u^j)^(q+1)/(γ(q + 1)).
+    """
+    series = np.r_[1.0, shape * moments[1:]]
+    power, result = series, np.ones_like(series)
+    for q in range(1, series.size):
+        power = np.convolve(power, series)[: series.size]
+        result[q] = power[q] / (shape * (q + 1))
+    return result
+
+
+def lower_angle(values: Complexes) -> Floats:
+    """The argument of numbers below the axis: −π for a negative one, however it was rounded."""
+    return -abs(np.angle(values))
+
+
+class ImplicitLaw(Law):
+    """A law known through a curve z(p), with eigenvalues λ proportional to z."""
+
+    _unit: float  # λ/z
+    _inverse: Inverse
+
+    @abstractmethod
+    def _curve(self, p: Complexes) -> tuple[Complexes, Complexes, Flags]:
+        """z(p), d log z/dp and the test of the branch, as `Inverse` needs them."""
+
+    @abstractmethod
+    def _shift(self, p: Complexes) -> Complexes:
+        """N(p) − N(0)."""
+
+    @abstractmethod
+    def _tail_at(self, p: Complexes) -> Floats:
+        """1 − F at a real z(p) > 0."""
+
+    @abstractmethod
+    def _scaled_moments(self, q: int, top: float) -> Floats:
+        """The moments of z/top among the eigenvalues of Y*Y, of orders 0 to q."""
+
+    def _set_edges(self, roots: Floats, unit: float) -> None:
+        """Finish building the law, given the values of p at the edges."""
+        inverse = Inverse(self._curve, roots)
+        edges = (unit * inverse.edges).reshape(-1, 2).tolist()
+        self._set(_inverse=inverse, _unit=unit, intervals=tuple(map(tuple, edges)))
+
+    def _stieltjes(self, z: Complexes) -> Complexes:
+        return -self._shift(self._inverse(z / self._unit)) / self.ratio / z
+
+    def _pdf(self, x: Floats) -> Floats:
+        return -self._shift(self._inverse(x / self._unit + 0j)).imag / (np.pi * self.ratio) / x
+
+    def _tail(self, x: Floats) -> Floats:
+        return self._tail_at(self._inverse(x / self._unit + 0j))
+
+    def _gap_tails(self) -> Floats:
+        return self._tail_at(self._inverse.roots[1:-1].reshape(-1, 2).mean(axis=1) + 0j)
+
+    def _moment(self, q: int) -> float:
+        if q > MAX_MOMENT:
+            raise ValueError(f"q must be at most {MAX_MOMENT} for this law, not {q}")
+        scaled = self._scaled_moments(q, self._inverse.edges[-1])[q]
+        return math.prod([float(scaled) / self.ratio, *[self.intervals[-1][1]] * q])
