@@ -1,0 +1,52 @@
+"""Eigenvalues outside the bulks at one layer, which Remark 2.5 leaves open.
+
+The formula is derived heuristically and checked by simulation, not proved here. For related
+work see Benigni and Péché, arXiv:2201.04753.
+"""
+
+import math
+
+import numpy as np
+
+from .entries import EntryLaw
+from .laws.quartic import Quartic
+from .validation import Floats
+
+
+def predict_outliers(
+    d: Floats,
+    theta1: float,
+    theta2: float,
+    *,
+    widths: tuple[int, int],
+    m: int,
+    weights: EntryLaw,
+    data: EntryLaw,
+) -> Floats:
+    """The outliers of M, ascending, from the Hermite coefficients d₀ to d₃ of f as it is applied.
+
+    The norms and the means of the rows of W and the columns of X add a part of rank three to Y.
+    Each of its strengths s gives an eigenvalue z(1/s), provided that t = 1/s lies on the physical
+    branch of the quartic: above the bulks if s > θ₂, and in the gap if s < θ₂.
+    """
+    n0, n1 = widths
+    (skew_w, spread_w), (skew_x, spread_x), a = _shape(weights), _shape(data), d[2] / 2
+    low_rank = np.array(
+        [
+            [math.sqrt(n0) * d[0] + skew_w * skew_x * d[3] / 6, a * spread_x, a * skew_x],
+            [a * spread_w, 0, 0],
+            [a * skew_w, 0, d[1]],
+        ]
+    )
+    s = np.linalg.svd(low_rank / math.sqrt(theta1), compute_uv=False) ** 2
+    quartic = Quartic(1.0, theta2 / theta1, n0 / m, n0 / n1)
+    # s = 0 is no direction at all, and s = θ₂ is one more direction of the linear part.
+    t = 1 / s[(s > 1e-12) & (abs(s - quartic.theta2) > 1e-12)]
+    t = t[(quartic.g1(t) > 0) & (quartic.g2(t) > 0)]
+    return theta1 * np.sort(quartic.z(t[quartic.e(t) < 0]))
+
+
+def _shape(law: EntryLaw) -> tuple[float, float]:
+    """The skewness, and the deviation of the part of entry² that is uncorrelated with the entry."""
+    skew = law.moment(3)
+    return float(skew), math.sqrt(max(law.moment(4) - 1 - skew**2, 0))
