@@ -98,7 +98,7 @@ def _blas() -> Any:
 
 
 def _someone_is_watching() -> bool:
-    """True at a terminal and in JupyterLab; false under papermill and nbval, which take no input."""
+    """True at a terminal and in JupyterLab; false under papermill and nbval: they take no input."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if kernel := getattr(shell, "kernel", None):
         return bool(kernel.get_parent().get("content", {}).get("allow_stdin"))

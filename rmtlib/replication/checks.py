@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from .statements import CLAIMS, NOT_CHECKABLE
 
 RECORDS = "RMTLIB_RECORDS"  # the variable that names the runner's file of records
+KEEP_GOING = "RMTLIB_KEEP_GOING"  # set by the audit, which counts every failure of a run
 _ROUNDING = 1e-6  # under a tolerance this small, a residual's digits depend on the machine
 
 
@@ -129,9 +130,11 @@ class Checks:
         if path := os.environ.get(RECORDS):
             with open(path, "a", encoding="utf-8") as file:
                 print(json.dumps(asdict(record)), file=file)
-        if not passed:
+        if not passed and not (path and os.environ.get(KEEP_GOING)):
             raise CheckFailed(f"{self.statement}: {claim}: {record.comparison()}")
-        print(f"✓ {claim}: {record.comparison()}" + (f"\n  Correction: {note}" if note else ""))
+        print("✓" if passed else "✗", f"{claim}: {record.comparison()}")
+        if note:
+            print(f"  Correction: {note}")
 
 
 def _numbers(values: Any) -> Any:

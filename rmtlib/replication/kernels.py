@@ -1,0 +1,85 @@
+"""Kernels that behave alike for every user, and never outlive a run.
+
+This module is also a pytest plug-in, which gives nbval the same kernels as papermill.
+"""
+
+import contextlib
+import os
+import secrets
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import psutil
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager, KernelManager
+
+_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+_FOREIGN = ("JUPYTER_PATH", "MPLBACKEND", "PYTHONSTARTUP", "PYTEST_ADDOPTS", "RMTLIB_")
+
+
+@contextlib.contextmanager
+def environment(values: dict[str, str]) -> Iterator[None]:
+    """Set environment variables for the processes started inside the block."""
+    before = os.environ.copy()
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(before)
+
+
+@contextlib.contextmanager
+def isolated() -> Iterator[None]:
+    """One BLAS thread, none of the user's IPython settings, and a scratch directory."""
+    with tempfile.TemporaryDirectory(prefix="rmt", ignore_cleanup_errors=True) as scratch:
+        values = {"JUPYTER_RUNTIME_DIR": scratch, "IPYTHONDIR": scratch}
+        with environment(values | dict.fromkeys((*_THREADS, "JUPYTER_PREFER_ENV_PATH"), "1")):
+            for name in [name for name in os.environ if name.startswith(_FOREIGN)]:
+                del os.environ[name]
+            yield
+
+
+def scratch() -> Path:
+    """The directory of the enclosing `isolated` block, which is removed however the run ends."""
+    return Path(os.environ["JUPYTER_RUNTIME_DIR"])
+
+
+def _over_ipc() -> dict[str, str]:
+    """Sockets are files, so parallel kernels cannot race for a port."""
+    return {"transport": "ipc", "connection_file": str(scratch() / f"{secrets.token_hex(4)}.json")}
+
+
+class PapermillKernels(AsyncKernelManager):
+    """Starts the running Python, whatever kernels the user has registered."""
+
+    def __init__(self, **options: Any) -> None:
+        specs = KernelSpecManager(kernel_dirs=[])
+        super().__init__(kernel_spec_manager=specs, **_over_ipc(), **options)
+
+
+class _NbvalKernels(KernelManager):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**_over_ipc(), **options)
+
+    def start_kernel(self, **options: Any) -> None:
+        # Parallel kernels would otherwise contend for one history database.
+        super().start_kernel(extra_arguments=["--HistoryManager.hist_file=:memory:"], **options)
+
+
+def pytest_configure() -> None:
+    import nbval.kernel
+
+    nbval.kernel.KernelManager = _NbvalKernels
+
+
+def kill_trees(pids: Iterable[int]) -> None:
+    """Kill processes and their descendants, freezing each first so that it starts no more."""
+    for pid in pids:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            process = psutil.Process(pid)
+            process.suspend()
+            kill_trees(child.pid for child in process.children())
+            process.kill()

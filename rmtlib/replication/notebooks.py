@@ -1,0 +1,101 @@
+"""The notebooks as files: finding them, their parameters and records, their stored form."""
+
+import ast
+import difflib
+import os
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+from .checks import Record
+
+_KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+
+
+def find(root: Path, names: Sequence[str] = ()) -> list[Path]:
+    """The notebooks that `names` stand for; all of them if there is no name."""
+    paths = sorted((root / "notebooks").rglob("*.ipynb"))
+    paths = [path for path in paths if ".ipynb_checkpoints" not in path.parts]
+    if not paths:
+        raise ValueError(f"there is no notebook under {root / 'notebooks'}")
+    return list(dict.fromkeys(_one(paths, name) for name in names)) or paths
+
+
+def _one(paths: list[Path], name: str) -> Path:
+    """A name is a file's stem, or its first words: lemma_3_1 is not lemma_3_10."""
+    stem = Path(name).name.lower().removesuffix(".ipynb")
+    matches = [path for path in paths if path.stem == stem]
+    matches = matches or [path for path in paths if path.stem.startswith(f"{stem}_")]
+    if len(matches) == 1:
+        return matches[0]
+    stems = [path.stem for path in matches or paths]
+    near = stems if matches else difflib.get_close_matches(stem, stems, cutoff=0.5) or stems
+    raise ValueError(
+        f"NB={name} matches {len(matches) or 'no'} notebooks: use one of {', '.join(near)}"
+    )
+
+
+def read(path: Path) -> NotebookNode:
+    return nbformat.read(path, as_version=4)
+
+
+def defaults(notebook: NotebookNode) -> dict[str, Any]:
+    """The names and values of the `parameters` cell, read without running it."""
+    cells = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
+    values = {}
+    for line in ast.parse("\n".join(cell.source for cell in cells)).body:
+        try:
+            (target,) = line.targets  # type: ignore[attr-defined]
+            values[target.id] = ast.literal_eval(line.value)  # type: ignore[attr-defined]
+        except (AttributeError, ValueError):
+            raise ValueError(
+                f"the parameters cell holds `{ast.unparse(line)}`; it may hold only "
+                "`name = literal`, since a derived value would not follow an override"
+            ) from None
+    return values
+
+
+def records(notebook: NotebookNode) -> list[Record]:
+    """The checks of the run that the notebook shows."""
+    return [Record(**fields) for fields in notebook.metadata.get("rmtlib", {}).get("checks", [])]
+
+
+def stored_form(notebook: NotebookNode, checks: Sequence[Record]) -> bytes:
+    """The notebook with its records, and nothing that differs between two runs or machines."""
+    notebook.metadata = nbformat.from_dict(
+        {
+            "kernelspec": _KERNEL,
+            "language_info": {"name": "python"},
+            "rmtlib": {"checks": [asdict(record) for record in checks]},
+        }
+    )
+    for cell in notebook.cells:
+        cell.metadata = {"tags": tags} if (tags := cell.metadata.get("tags")) else {}
+        if cell.cell_type == "code":
+            cell.outputs = _merge_streams(cell.outputs)
+    return (nbformat.writes(notebook) + "\n").encode()
+
+
+def _merge_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
+    merged: list[NotebookNode] = []
+    for output in outputs:
+        if merged and output.output_type == "stream" and merged[-1].get("name") == output.name:
+            merged[-1].text += output.text
+        else:
+            merged.append(output)
+    return merged
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Replace `path` in one step, so that an interruption cannot leave half a file."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
