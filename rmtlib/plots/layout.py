@@ -1,0 +1,294 @@
+"""Where the vertices and edges of a multigraph go. Points of the plane are complex numbers.
+
+Each biconnected block is drawn alone, as a circle if it is a cycle. The blocks that hang from a
+vertex share out the free angle there, and a block grows until all that hangs from it fits.
+"""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import combinations, islice, permutations
+from typing import Any
+
+import networkx as nx
+import numpy as np
+from numpy.typing import NDArray
+
+Points = NDArray[np.complex128]
+Edge = tuple[Hashable, Hashable]
+Block = tuple[int, ...]  # positions in the list of edges
+
+VERTEX, BEAD = 0.36, 0.22  # radii of the discs that must not meet
+MAX_DISCS = 500
+_PAD = 0.08
+_STEPS = np.linspace(0, 1, 21)
+_RIGHT = np.pi / 2
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A point for each vertex; for each edge, a curve from its first end, and the beads on it."""
+
+    points: dict[Hashable, complex]
+    curves: dict[int, Points]
+    beads: dict[int, Points]
+
+    def moved(self, factor: complex, shift: complex = 0) -> Layout:
+        """The image under z → factor·z + shift."""
+        parts: Any = (self.points, self.curves, self.beads)
+        return Layout(*({key: factor * z + shift for key, z in part.items()} for part in parts))
+
+    @property
+    def outline(self) -> Points:
+        """All points of all curves."""
+        return np.concatenate(list(self.curves.values()))
+
+    def discs(self, without: Hashable = None) -> tuple[Points, NDArray[np.float64]]:
+        """The centres and radii of the vertices and beads."""
+        vertices = [z for vertex, z in self.points.items() if vertex != without]
+        centres = np.concatenate([vertices, *self.beads.values()])
+        return centres, np.where(np.arange(len(centres)) < len(vertices), VERTEX, BEAD)
+
+
+def lay_out(edges: Sequence[Edge], beads: Sequence[int] | None = None) -> Layout:
+    """Place a multigraph without loops, with ``beads[t]`` beads on edge t.
+
+    No two vertices or beads overlap, and the edges of a cactus do not cross. Connected parts
+    stand side by side.
+    """
+    beads = beads or [0] * len(edges)
+    simple = nx.Graph(list(edges))
+    if not edges or nx.number_of_selfloops(simple):
+        raise ValueError(f"a graph to draw needs at least one edge and no loop, got {edges!r}")
+    if (count := len(simple) + sum(beads)) > MAX_DISCS:
+        raise ValueError(
+            f"a picture of {count:,} vertices would not be legible: the limit is {MAX_DISCS}, "
+            "so use a smaller graph or a smaller k"
+        )
+    planner = _Planner(edges, beads, simple)
+    parts, left = [], 0.0
+    for vertices in nx.connected_components(planner.tree):
+        part = _level(planner.whole(vertices))
+        z = part.outline
+        parts.append(part.moved(1, left - z.real.min() - 0.5j * (z.imag.min() + z.imag.max())))
+        left += np.ptp(z.real) + 4 * VERTEX
+    return _merge(parts)
+
+
+def along(curve: Points, fractions: Any) -> Points:
+    """The points at these fractions of the length of a curve."""
+    run = np.concatenate([[0], np.abs(np.diff(curve)).cumsum()])
+    return np.interp(np.multiply(fractions, run[-1]), run, curve)
+
+
+class _Planner:
+    """Walks the tree in which each block is joined to the vertices that it shares with others."""
+
+    def __init__(self, edges: Sequence[Edge], beads: Sequence[int], simple: nx.Graph) -> None:
+        self.edges, self.beads = edges, beads
+        self.blocks = sorted(
+            tuple(t for t, edge in enumerate(edges) if vertices.issuperset(edge))
+            for vertices in nx.biconnected_components(simple)
+        )
+        self.at = defaultdict(list)
+        for block in self.blocks:
+            for vertex in self.degrees(block):
+                self.at[vertex].append(block)
+        self.tree = nx.empty_graph(self.blocks)
+        self.tree.add_edges_from((v, b) for v, met in self.at.items() if met[1:] for b in met)
+
+    def degrees(self, block: Block) -> Counter[Hashable]:
+        return Counter(vertex for t in block for vertex in self.edges[t])
+
+    def whole(self, part: set[Any]) -> Layout:
+        """One connected part, grown from its middle, or from its largest block that is no cycle."""
+        centre = nx.center(self.tree.subgraph(part))[0]
+        if tangled := [b for b in self.blocks if b in part and len(b) > len(self.degrees(b)) > 2]:
+            centre = max(tangled, key=len)
+        elif centre not in self.blocks:
+            long = [block for block in self.at[centre] if len(block) > 2]
+            if len(long) != 1:
+                hub = Layout({centre: 0j}, {}, {})
+                return _merge([hub, self.fan(centre, (), np.pi)])
+            centre = long[0]
+        degrees = self.degrees(centre)
+        return self.branch(centre, max(degrees, key=degrees.__getitem__), None)
+
+    def fan(self, vertex: Hashable, parent: Block, half: float) -> Layout:
+        """All that hangs from `vertex`, put at 0, within the angle `half` of the positive axis."""
+        blocks = [block for block in self.at[vertex] if block != parent]
+        shares = np.array([1.0 + (len(block) > 2) for block in blocks])
+        halves = half * shares / shares.sum()
+        headings = half - 2 * halves.cumsum() + halves
+        branches = zip(blocks, halves, np.exp(1j * headings), strict=True)
+        return _merge(self.branch(block, vertex, h).moved(turn) for block, h, turn in branches)
+
+    def branch(self, block: Block, root: Hashable, half: float | None) -> Layout:
+        """A block and its descendants, `root` at 0. With `half` None, nothing lies behind it."""
+        curves = self.shape(block, root)
+        z = np.concatenate(list(curves.values()))
+        widest = np.abs(np.angle(z[np.abs(z) > 1e-9])).max()
+        if half is not None and (half < _RIGHT - 1e-9 or max(self.degrees(block).values()) > 2):
+            squeeze = min(1, 0.8 * half / max(widest, 1e-9))  # a circle becomes a petal
+            curves = {t: abs(c) * np.exp(1j * squeeze * np.angle(c)) for t, c in curves.items()}
+        own = self.furnish(curves)
+        fans = {}
+        for vertex in own.points:
+            if self.at[vertex][1:] and (half is None or vertex != root):
+                heading, room = self.free_angle(own, vertex)
+                fans[vertex] = self.fan(vertex, block, room).moved(heading)
+        own = own.moved(self.least_scale(own))
+        for _ in range(200):
+            hung = {vertex: fan.moved(1, own.points[vertex]) for vertex, fan in fans.items()}
+            whole = _merge([own, *hung.values()])
+            if half is not None:
+                del whole.points[root]
+            if not (
+                (half is not None and _spills(whole, half))
+                or any(_collide(own, fan, vertex) for vertex, fan in hung.items())
+                or any(_collide(a, b) for a, b in combinations(hung.values(), 2))
+            ):
+                return whole
+            own = own.moved(1.07)
+        raise RuntimeError(f"found no room for the blocks around {root} in {self.edges}")
+
+    def shape(self, block: Block, root: Hashable) -> dict[int, Points]:
+        """The curves of a block at any scale, with `root` at 0 and the rest to its right."""
+        degrees = self.degrees(block)
+        hubs = [root, *(v for v, d in degrees.items() if v != root and (d > 2 or len(block) < 3))]
+        # Paths run from hub to hub through vertices of degree 2, as (edge, direction) pairs.
+        bundles, left = defaultdict(list), list(block)
+        for hub in hubs:
+            while any(hub in self.edges[t] for t in left):
+                end, path = hub, list[tuple[int, int]]()
+                while not path or end not in hubs:
+                    t = next(t for t in left if end in self.edges[t])
+                    left.remove(t)
+                    forward = self.edges[t][0] == end
+                    path.append((t, 1 if forward else -1))
+                    end = self.edges[t][forward]
+                bundles[hub, end].append(path)
+        if len(hubs) == 1:
+            return _cut(bundles[root, root][0], lambda s: 1 - np.exp(2j * np.pi * s))
+        orders = ((root, *rest) for rest in islice(permutations(hubs[1:]), 720))
+        order = min(orders, key=lambda order: _crossings(order, bundles))
+        # Chords of a regular polygon may meet at a vertex: a bend or a twist parts them.
+        tries = [(0.0, 0.0)] + [(b, w) for b in (0.15, -0.25) for w in (0, 0.13, 0.29)]
+        shapes = (_polygon(order, bundles, *t) for t in tries[: 1 if len(hubs) < 4 else None])
+        return min(shapes, key=lambda curves: round(self.least_scale(self.furnish(curves)), 6))
+
+    def furnish(self, curves: dict[int, Points]) -> Layout:
+        ends = ((self.edges[t], curve[[0, -1]]) for t, curve in curves.items())
+        points = {vertex: z for edge, pair in ends for vertex, z in zip(edge, pair, strict=True)}
+        beads = {
+            t: along(curve, (np.arange(self.beads[t]) + 1.4) / (self.beads[t] + 1.8))
+            for t, curve in curves.items()
+        }
+        return Layout(points, curves, beads)
+
+    def least_scale(self, own: Layout) -> float:
+        """The factor that makes each edge long enough, and clears each vertex of other edges."""
+        centres, radii = own.discs()
+        a, b = np.triu_indices(len(centres), 1)
+        ratios = [(np.abs(centres[a] - centres[b]) / (radii[a] + radii[b] + _PAD)).min()]
+        for t, u in combinations(own.curves, 2):
+            if set(self.edges[t]) & set(self.edges[u]):  # room to tell them apart, and for links
+                middles = along(own.curves[t], 0.5) - along(own.curves[u], 0.5)
+                ratios.append(abs(middles) / (1.2 if self.beads[t] + self.beads[u] > 2 else 0.35))
+        for t, curve in own.curves.items():
+            ratios.append(np.abs(np.diff(curve)).sum() / max(1.6, 0.62 * (self.beads[t] + 1.8)))
+            others = np.array([z for v, z in own.points.items() if v not in self.edges[t]])
+            ratios.append(np.abs(others[:, None] - curve).min(initial=np.inf) / (VERTEX + _PAD))
+        return 1 / max(min(ratios), 1e-9)
+
+    def free_angle(self, own: Layout, vertex: Hashable) -> tuple[complex, float]:
+        """The direction of the widest gap between the edges at `vertex`, and the half to use."""
+        steps = [
+            curve[1 if self.edges[t][0] == vertex else -2] - own.points[vertex]
+            for t, curve in own.curves.items()
+            if vertex in self.edges[t]
+        ]
+        angles = np.sort(np.angle(steps))
+        gaps = np.diff(angles, append=angles[0] + 2 * np.pi)
+        gap, start = gaps.max(), angles[gaps.argmax()]
+        return np.exp(1j * (start + gap / 2)), np.clip(0.4 * gap, _RIGHT * (gap > np.pi), 1.75)
+
+
+def _polygon(
+    order: Sequence[Hashable], bundles: Mapping[Any, list[Any]], bend: float, twist: float
+) -> dict[int, Points]:
+    """Hubs round a circle, and the paths between two of them as a bundle of circular arcs."""
+    count, curves = len(order), {}
+    turns = [(n + twist * np.sin(n * n)) / count for n in range(count)]
+    corner = dict(zip(order, 1 - np.exp(2j * np.pi * np.array(turns)), strict=True))
+    for (a, b), paths in bundles.items():
+        spread = (0.7 if len(paths) == 2 else 1.4) if count == 2 else 1.8 / count
+        step = (order.index(b) - order.index(a)) % count
+        outward = 0 if count == 2 else {1: 1, count - 1: -1}.get(step, 0)
+        middle = outward * 1.5 / count if outward else bend
+        angles = np.linspace(-spread, spread, len(paths)) if paths[1:] else [0.0]
+        for path, angle in zip(paths, np.add(angles, middle), strict=True):
+            turn = 2j * (angle or 1e-9)
+            chord = (corner[b] - corner[a]) / np.expm1(turn)
+            curves |= _cut(path, lambda s, a=a, c=chord, w=turn: corner[a] + c * np.expm1(w * s))
+    return curves
+
+
+def _cut(path: list[tuple[int, int]], arc: Any) -> dict[int, Points]:
+    """Equal pieces of arc(s), 0 ≤ s ≤ 1, one for each edge of a path."""
+    return {t: arc((n + _STEPS) / len(path))[::way] for n, (t, way) in enumerate(path)}
+
+
+def _crossings(order: Sequence[Hashable], bundles: Mapping[Any, list[Any]]) -> int:
+    chords = sorted((*sorted(map(order.index, ends)), len(b)) for ends, b in bundles.items())
+    return sum(m * n for (a, b, m), (c, d, n) in combinations(chords, 2) if a < c < b < d)
+
+
+def _spills(layout: Layout, half: float) -> bool:
+    """Whether anything leaves the angle `half` on either side of the positive axis."""
+    (centres, radii), z = layout.discs(), layout.outline
+    reach = np.abs(np.angle(centres)) + np.arcsin(np.minimum(1, (radii + _PAD / 2) / abs(centres)))
+    return max(reach.max(), np.abs(np.angle(z[abs(z) > 1e-6])).max()) > half + 1e-6
+
+
+def _collide(a: Layout, b: Layout, hinge: Hashable = None) -> bool:
+    """Whether two drawings come too close or cross, except at the vertex that joins them."""
+    (p, r), (q, s) = a.discs(hinge), b.discs()
+    if any(
+        (np.abs(centres[:, None] - others) < room + 2 * _PAD).any()
+        for centres, others, room in (
+            (p, q, r[:, None] + s),
+            (p, b.outline, r[:, None]),
+            (q, a.outline, s[:, None]),
+        )
+    ):
+        return True
+    return bool((_straddles(a, b) & _straddles(b, a).T).any())
+
+
+def _straddles(a: Layout, b: Layout) -> NDArray[np.bool_]:
+    """For each segment of `a` and of `b`, whether the second ends on both sides of the first."""
+    first, second = (np.array(list(layout.curves.values())) for layout in (a, b))
+    start, step = first[:, :-1].reshape(-1, 1, 1), np.diff(first).reshape(-1, 1, 1)
+    side = ((second - start) * step.conj()).imag
+    return (side[..., 1:] * side[..., :-1] < -1e-12).reshape(len(start), -1)
+
+
+def _level(layout: Layout) -> Layout:
+    """Turn a drawing so that it lies flat, with its first edge on the left."""
+    turns = np.exp(1j * np.radians([0, 90, 45, 135, 30, 60, 120, 150]))
+    heights = np.ptp((turns[:, None] * layout.outline).imag, axis=1)
+    layout = layout.moved(turns[np.argmax(heights < 1.05 * heights.min())])
+    behind = layout.curves[min(layout.curves)][0].real > layout.outline.real.mean() + 1e-6
+    return layout.moved(-1) if behind else layout
+
+
+def _merge(layouts: Iterable[Layout]) -> Layout:
+    whole = Layout({}, {}, {})
+    for layout in layouts:
+        whole.points.update(layout.points)
+        whole.curves.update(layout.curves)
+        whole.beads.update(layout.beads)
+    return whole
