@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from .entries import EntryLaw
+from .entries import EntryLike, entry_law
 from .laws.quartic import Quartic
 from .validation import Floats
 
@@ -20,8 +20,8 @@ def predict_outliers(
     *,
     widths: tuple[int, int],
     m: int,
-    weights: EntryLaw,
-    data: EntryLaw,
+    weights: EntryLike,
+    data: EntryLike,
 ) -> Floats:
     """The outliers of M, ascending, from the Hermite coefficients d₀ to d₃ of f as it is applied.
 
@@ -46,7 +46,8 @@ def predict_outliers(
     return theta1 * np.sort(quartic.z(t[quartic.e(t) < 0]))
 
 
-def _shape(law: EntryLaw) -> tuple[float, float]:
+def _shape(entries: EntryLike) -> tuple[float, float]:
     """The skewness, and the deviation of the part of entry² that is uncorrelated with the entry."""
+    law = entry_law(entries)
     skew = law.moment(3)
-    return float(skew), math.sqrt(max(law.moment(4) - 1 - skew**2, 0))
+    return float(skew), math.sqrt(max(float(law.moment(4) - 1 - skew**2), 0))

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .laws.base import EPS, as_numbers
-from .laws.pennington_worah import PenningtonWorah
 from .validation import Floats, nonnegative
 
 
@@ -48,27 +47,37 @@ def predict_ridge(
     """
     gamma = _penalties(gamma)
     signal, noise = nonnegative("signal", signal), nonnegative("noise", noise)
-    law, r = PenningtonWorah(1.0, theta2 / theta1, phi, psi), theta2 / theta1
+    r, delta = theta2 / theta1, (theta1 - theta2) / theta1
+    top = max(phi, psi, 0 if delta else 1)  # as γ falls to 0, h falls from 0 to −1/top
 
-    def errors(g1: Any, g2: Any, t: Any) -> tuple[Any, Any]:
-        u = 1 / (1 - r * t)
-        w = -t * (1 - r + r * u * u)
+    def point(s: Floats) -> tuple[Floats, Floats, Floats]:
+        """g₁, g₂ and x = −θ₁t where h = −v. The logit s keeps the digits at both ends."""
+        v, rest = 1 / (top + top * np.exp(-s)), 1 / (top + top * np.exp(s))
+        b = (top - r) / top + r * rest
+        root = np.sqrt(b * b + 4 * delta * r * v)
+        x = np.where(b > 0, 2 * v / (b + root), (root - b) / (2 * delta * r))
+        return (top - psi) / top + psi * rest, (top - phi) / top + phi * rest, x
+
+    with np.errstate(all="ignore"):  # in the branch of `where` that is not taken, and at γ = 0
+        s = np.zeros(gamma.shape)
+        for step in 170 * 0.5 ** np.arange(60):  # −z(t) falls as s grows: bisect
+            g1, g2, x = point(s)
+            s += np.where(g1 * g2 / (psi * x) > gamma / theta1, step, -step)
+        g1, g2, x = point(np.where(gamma > 0, s, np.inf))
+        u = 1 / (1 + r * x)
+        w = delta * x + r * x * u * u
         test = noise * (psi * w + g1) + signal * u * (psi * w + g1 * u)
         test /= w * (phi * g1 + psi * g2) + g1 * g2
-        return g2**2 * test, test
+        train = g2**2 * test
 
-    if r == 1 and max(phi, psi) <= 1:  # t → −∞: least squares on X itself
-        peak = math.inf if noise else 0.0
-        at_zero = noise * (1 - phi), noise / (1 - phi) if phi < 1 else peak
+    limits: tuple[Any, Any]
+    if not delta and top == 1:  # t → −∞: least squares on X itself
+        limits = noise * (1 - phi), noise / (1 - phi) if phi < 1 else math.inf if noise else 0
     elif phi == psi:
-        at_zero = 0.0, math.inf if signal or noise else 0.0
+        limits = 0, math.inf if signal or noise else 0
     else:
-        at_zero = errors(law.atom, law.companion().atom, _ridgeless_root(r, max(phi, psi)))
-
-    train, test = (np.full(gamma.shape, value, dtype=float) for value in at_zero)
-    z = -gamma[gamma > 0] / theta1
-    g1, g2 = (-z * side.stieltjes(z).real for side in (law, law.companion()))
-    train[gamma > 0], test[gamma > 0] = errors(g1, g2, g1 * g2 / (psi * z))
+        limits = train, test
+    train, test = np.where(gamma > 0, train, limits[0]), np.where(gamma > 0, test, limits[1])
     return RidgeErrors(train[()], test[()])
 
 
@@ -89,10 +98,3 @@ def _penalties(gamma: ArrayLike) -> Floats:
     for value in gamma[~(np.isfinite(gamma) & (gamma >= 0))][:1].tolist():
         nonnegative("gamma", value)
     return gamma
-
-
-def _ridgeless_root(r: float, ratio: float) -> float:
-    """The t < 0 at which 1 + ratio·h(t) = 0, for θ₁ = 1 and θ₂ = r: a root of a quadratic."""
-    a, b = ratio * r * (1 - r), ratio - r
-    root = math.sqrt(b * b + 4 * a)
-    return -2 / (b + root) if b > 0 else (b - root) / (2 * a)
