@@ -1,5 +1,3 @@
-import sys
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -47,10 +45,10 @@ SAME = {
     "title with commas": "Height, weight, age, income, and more\n" + NAMED,
     "title like a short header": "Survey, spring\n" + BODY,
     "Excel's separator line": "sep=;\n" + NAMED.replace(",", ";"),
-    "row of units": "a,b,c\n,kg,m\n" + BODY,
     "separator in a name": '"a; cm","b, kg","c\nm"\n' + BODY,
     "decimal commas": NAMED.replace(",", ";").replace(".", ","),
     "decimal commas, no header": BODY.replace(",", "\t").replace(".", ","),
+    "names in another encoding": ("Größen\n" + NAMED).encode("cp1252"),
     "typographic minus": BODY.replace("-", "−"),
     "pandas' index": beside(",a,b,c\n", INDEX),
     "pandas' index, shuffled": beside(",a,b,c\n", SHUFFLED),
@@ -58,7 +56,6 @@ SAME = {
     "pandas' index, saved again": beside("Unnamed: 0,a,b,c\n", INDEX),
     "R's write.csv": beside('"","a","b","c"\n', ['"1",', '"2",', '"3",', '"4",']),
     "R's row names": beside('"","a","b","c"\n', ['"w",', '"x",', '"y",', '"z",']),
-    "R's write.table": beside('"a","b","c"\n', ['"1",', '"2",', '"3",', '"4",']).replace(",", " "),
 }
 
 
@@ -91,10 +88,14 @@ AMBIGUOUS = [
     ("0,1,2\n" + BODY, r"row 1 .*header=True", {"header": True}),
     ("Spectra\n\n400,410,420\n" + BODY, r"row 3 .*header=True", {"header": True}),
     (beside("id,1,2,3\n", INDEX), r"row 1 .*header=True", {"header": True, "index_column": True}),
+    ("a,b,c\ncm,kg,s\n" + BODY, r"row 2, column 1 .*skip_rows=2", {"skip_rows": 2}),
+    ('"Big data\n' + NAMED, r"row 1 .*quotation mark.*skip_rows=1", {"skip_rows": 1}),
+    (beside("a,b,c\n", INDEX), "row 2.*index_column=True", {"index_column": True}),
+    (beside("", ["1_1,", "1_2,"] * 2), "'1_1'.*index_column=True", {"index_column": True}),
     ("a,2020,c\n" + BODY, r"row 1, column 1 .*header=True", {"header": True}),
     ("Year,2024\nSite,3\n" + NAMED, r"row 1, column 1 .*skip_rows=3", {"skip_rows": 3}),
     ("2024\n" + NAMED, r"row 1, .*skip_rows=2", {"skip_rows": 2}),
-    (beside("", INDEX), r"column 1, from row 1 .*index_column=True", {"index_column": True}),
+    (beside("", INDEX), r"row 1, column 1 .*index_column=True", {"index_column": True}),
     (beside("n,a,b,c\n", INDEX), r"column 1 \('n'\).*index_column=True", {"index_column": True}),
     (beside("User ID,a,b,c\n", SHUFFLED), "index_column=True", {"index_column": True}),
     (beside("", SHUFFLED), "index_column=True", {"index_column": True}),
@@ -103,10 +104,7 @@ AMBIGUOUS = [
     (beside("a,b,c,pet\n", right=WORDS), r"row 2.*drop_columns=\[4\]", {"drop_columns": "pet"}),
     ("a,b,c,d\n" + BODY, r"row 2, column 4 \('d'\) is empty.*drop_columns", {"drop_columns": "d"}),
     (beside("", right=WORDS), r"row 1, column 4 .*drop_columns=\[4\]", {"drop_columns": -1}),
-    (beside("label,a,b,c\n", ["1,"] * 4), r"drop_columns=\['label'\]", {"drop_columns": ["label"]}),
-    (NAMED.replace(",", ":"), "separator=", {"separator": ":"}),
-    (NAMED.encode("utf-16"), "encoding='utf-16'", {"encoding": "utf-16"}),
-    (("Größen\n" + NAMED).encode("cp1252"), "encoding='cp1252'", {"encoding": "cp1252"}),
+    (beside("label,a,b,c\n", ["1,"] * 4), r"drop_columns=\[1\]", {"drop_columns": ["label"]}),
 ]
 
 
@@ -140,6 +138,7 @@ def test_a_comma_before_three_digits_is_not_guessed(load):
         (NAMED + "1,1e999,3\n", "row 6, column 2 .*not a finite number"),
         (NAMED + '"1,234.5",2,3\n', "row 6, column 1 .*decimal"),
         ("1,5;2\n3;1.000,5\n", "row 2, column 2 .*thousands"),
+        ("1,5;2,25\n3,5;1.200\n", "row 2, column 2 .*thousands"),
         (NAMED + "Total,11,41\n", "row 6, column 1 .*'Total'"),
         (NAMED + NAMED, "row 6, column 1 .*'a'"),
         # A damaged first sample must not pass for a header.
@@ -147,6 +146,10 @@ def test_a_comma_before_three_digits_is_not_guessed(load):
         (",5,3\n" + BODY, "row 1, column 1 is empty"),
         ("NA,NA,NA\n" + BODY, "row 1, column 1 holds 'NA'"),
         ("a,b,c\nNA,NA,NA\n" + BODY, "row 2, column 1 .*'NA'"),
+        ("#DIV/0!,#N/A,#REF!\n" + BODY, "row 1, column 1 holds '#DIV/0!'"),
+        (NAMED + '1,"2,3\n' + BODY, "row 6 has a stray quotation mark"),
+        (NAMED.replace(",", ":"), "no row of numbers.*semicolons"),
+        (NAMED.encode("utf-16"), "no row of numbers.*UTF-8"),
         ("", "no row of numbers"),
         ("x1,x2\n", "no row of numbers"),
     ],
@@ -165,9 +168,7 @@ def test_a_damaged_table_names_the_row_and_the_cause(load, text, message):
         {"drop_columns": [0]},
         {"drop_columns": ["d"]},
         {"drop_columns": [1, 2, 3]},
-        {"separator": ", "},
         {"decimal": ";"},
-        {"encoding": "western"},
     ],
     ids=str,
 )
@@ -201,7 +202,7 @@ def test_npy(tmp_path):
 @pytest.mark.parametrize(
     ("array", "message"),
     [
-        (np.array([[1, {}]], dtype=object), "not an array of numbers"),
+        (np.array([[1, {}]], dtype=object), "allow_pickle=False"),
         (np.zeros((4, 2, 2)), "reshape"),
         (np.ones((2, 2), dtype=complex), "real numbers"),
         (np.array([[1, 2], [np.nan, 4]]), "row 1, column 0"),
@@ -211,9 +212,3 @@ def test_npy_refuses_pickles_and_what_is_no_real_matrix(tmp_path, array, message
     np.save(tmp_path / "a.npy", array)
     with pytest.raises(ValueError, match=message):
         load_samples(tmp_path / "a.npy")
-
-
-def test_without_pandas_the_message_says_what_to_install(load, monkeypatch):
-    monkeypatch.setitem(sys.modules, "pandas", None)
-    with pytest.raises(ImportError, match="pip install pandas"):
-        load(NAMED)
