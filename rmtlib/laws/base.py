@@ -145,7 +145,7 @@ class Law(ABC):
         G = np.select([np.isnan(z), pole], [complex(np.nan, np.nan), complex(0, np.inf)], 0j)
         G[regular] = self._bulk_stieltjes(above[regular])
         if self.atom:
-            G[regular] -= self.atom / above[regular]
+            G[regular] -= self._residue / above[regular]
         G.imag[regular & (z.imag == 0) & ~self._locate(z.real)[1]] = 0.0
         return np.where(z.imag < 0, G.conj(), G)[()]
 
@@ -166,6 +166,11 @@ class Law(ABC):
     def companion(self) -> "Law":
         """The law of Y*Y/m: the same non-zero eigenvalues, among m instead of among the rows."""
         return Companion(self)
+
+    @cached_property
+    def _residue(self) -> float:
+        """The atom again. A law may `_set` it with all its digits, which G shows near z = 0."""
+        return self.atom
 
     @cached_property
     def _edges(self) -> Floats:

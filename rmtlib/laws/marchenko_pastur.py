@@ -38,6 +38,7 @@ class MarchenkoPastur(Law):
         wide = 1 + math.sqrt(c)
         edges = (scale * ((1 - c) / wide) ** 2, scale * wide**2)
         self._set(ratio=c, scale=scale, intervals=(edges,), _mass=min(1.0, 1 / c))
+        self._set(_residue=max(0.0, (c - 1) / c))
 
     def var(self) -> float:
         return self.ratio * self.scale**2

@@ -40,6 +40,7 @@ class PenningtonWorah(Law):
     phi: float
     psi: float
     _root: PhysicalRoot = field(init=False, repr=False, compare=False)
+    _top: float = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         for name, limit in (("theta1", 1e100), ("phi", 1e8), ("psi", 1e8)):
@@ -53,12 +54,15 @@ class PenningtonWorah(Law):
         if theta2 > theta1:
             raise ValueError(f"theta2 must lie between 0 and theta1 = {theta1}, not {theta2}")
         root = PhysicalRoot(theta1, theta2 * (theta2 >= 1e-30 * theta1), self.phi, self.psi)
+        top = max(self.phi, self.psi, 1.0 if theta2 == theta1 else 0.0)  # h = −1/top at z = 0
         self._set(
             theta2=theta2,
             ratio=self.phi / self.psi,
             intervals=root.intervals,
             _root=root,
-            _mass=min(1.0, self.psi / self.phi, self.psi if theta2 == theta1 else 1.0),
+            _top=top,
+            _mass=self.psi / top,
+            _residue=(top - self.psi) / top,
         )
 
     def var(self) -> float:
@@ -74,9 +78,8 @@ class PenningtonWorah(Law):
         h = self._root.h_shifted(u, from_r, from_zero)
         total = 2 * h.imag + self._root.delta * u.imag / abs(u) ** 2
         total += np.arctan2(self._root.r * u.imag, (from_r * u.conj()).real)
-        top = max(self.phi, self.psi, 0.0 if self._root.delta else 1.0)  # h = −1/top at z = 0
         for c in (self.phi, self.psi):
-            total -= np.angle(h + (top - c) / (top * c)) / c
+            total -= np.angle(h + (self._top - c) / (self._top * c)) / c
         return self.psi / np.pi * total
 
     def _gap_tails(self) -> Floats:

@@ -6,9 +6,9 @@ Take θ₁ = 1, r = θ₂, δ = 1 − r, let a ≤ b be 1/φ and 1/ψ, and u = 1
 
 is a rational function of u whose zeros and poles are all real. Two facts do the work.
 
-* For Im z > 0, the physical root is the one with Im u > 0 that lies farthest from r. Any other
-  root in that half plane has arg(h + a) + arg(h + b) + arg u = arg z − 2π, hence
-  |u − r| < r/√b, whereas Im G > 0 and Im G̃ > 0 force |u − r| > r/√a.
+* For Im z > 0, the physical root is the only one with Im u > 0 and |u − r|² > r²/√(ab).
+  Im G > 0 and Im G̃ > 0 force |u − r|² > r²/a, whereas another root in that half plane has
+  arg(h + a) + arg(h + b) + arg u = arg z − 2π, and hence |u − r|² < r²/b.
 * Roots only collide at the critical points of z(u). These are found once, in decimal arithmetic,
   and the equation is re-expanded about each, after which double precision loses nothing.
 """
@@ -85,6 +85,7 @@ class Chart:
     from_poles: tuple[float, ...]  # u₀ − pole; the last pole is r
     u0: float
     from_zero: float  # u₀ − u(z = 0)
+    clearance: float  # |u₀ − r|² − r²/√(ab)
 
     def solve(self, z: NDArray[Any], *, on_bulk: bool) -> Complexes:
         """τ at the physical root. `on_bulk` promises real z inside a bulk, in ascending order."""
@@ -115,21 +116,27 @@ class Chart:
             tau[~good] = self._search(delta[~good])
         return tau
 
-    def _search(self, delta: NDArray[Any]) -> Complexes:
+    def _search(self, delta: NDArray[Any], power: int = 1) -> Complexes:
         """Find every root a little above Δ, where Im τ has a clear sign; follow the right one."""
         lifted = delta.real + 1j * np.maximum(delta.imag, 1e-4 * abs(delta))
         left = [*self.numerator, *[0.0] * self.order]
         right = [0.0, *_expand([-d for d in self.from_poles])]
-        roots = companion_roots(np.array(left) - np.outer(lifted, right))
+        polynomials = np.array(left) - np.outer(lifted, right)
+        with np.errstate(all="ignore"):
+            roots = companion_roots(polynomials[:, ::power]) ** power
         roots = self._polish(roots.ravel(), lifted.repeat(roots.shape[1])).reshape(roots.shape)
-        farther = 2 * self.from_poles[-1] * roots.real + abs(roots) ** 2  # |u − r|² − |u₀ − r|²
-        farther[~(roots.imag > 0)] = -np.inf
-        start = roots[np.arange(delta.size), farther.argmax(axis=1)]
+        # Rounding scatters the roots that crowd round r; the physical one is never among them.
+        r = self.from_poles[-1]
+        clearance = self.clearance + 2 * r * roots.real + abs(roots) ** 2
+        clearance[~((roots.imag > 1e-9 * abs(roots)) & (abs(roots + r) > 1e-4 * abs(r)))] = -np.inf
+        start = roots[np.arange(delta.size), clearance.argmax(axis=1)]
         # Beside a gap, a real start keeps the digits of a tiny imaginary part.
         beside = (start.imag < 1e-3 * abs(start)) & (lifted != delta)
         tau = self._polish(np.where(beside, start.real, start), delta)
-        if not ((start.imag > 0) & (abs(tau - start) <= 0.01 * abs(start))).all():
-            raise RuntimeError("the physical root of the quartic was not found")
+        if (lost := ~((clearance.max(axis=1) > 0) & (abs(tau - start) <= abs(start) / 100))).any():
+            if power == -1:
+                raise RuntimeError("the physical root of the quartic was not found")
+            tau[lost] = self._search(delta[lost], -1)  # a root far below the others: solve for 1/τ
         return tau
 
     def _polish(self, tau: Complexes, delta: NDArray[Any], steps: int = 8) -> Complexes:
@@ -179,6 +186,7 @@ class PhysicalRoot:
             zeros = [(mid + sign * spread) / 2 for mid, spread in roots for sign in (-1, 1)]
             poles = [zero, r, r]
         zeros.sort()
+        mean_ratio = (phi * psi).sqrt()
         unit = theta1 / psi  # z = unit · Π(u − zero)/Π(u − pole)
 
         # The numerator of d log z/du, whose roots are the critical points.
@@ -203,9 +211,10 @@ class PhysicalRoot:
                 from_poles=tuple(float(u - pole) for pole in poles),
                 u0=float(u),
                 from_zero=float(u - zeros[0]),
+                clearance=float((u - r) ** 2 - r * r * mean_ratio),
             )
 
-        bound = 2 * (r + (phi + psi) * r + (phi * psi).sqrt(Context(prec=3)) + 1)
+        bound = 2 * (r + (phi + psi) * r + mean_ratio + 1)
         first = _root_between(critical, zeros[0], zeros[1], tolerance)
         last = _root_between(critical, r, bound, tolerance)
         self.charts = [chart(first, max(2, zeros.count(first))), chart(last, 2)]
@@ -223,8 +232,8 @@ class PhysicalRoot:
                 if half and gap[0].z0 < gap[1].z0:
                     edges[1:1] = [c.z0 for c in gap]
                     self.charts[1:1] = gap
-                else:
-                    self.charts.insert(1, chart(middle, 1))
+                elif (neck := chart(middle, 1)).clearance > 0 and edges[0] < neck.z0 < edges[1]:
+                    self.charts.insert(1, neck)
         self.intervals: Intervals = tuple(zip(edges[::2], edges[1::2], strict=True))
         self._at_zero = float(self.delta and (1 - r) / zeros[0]), float(r / (zeros[0] - r))
 
