@@ -60,7 +60,18 @@ def test_the_result_is_as_exact_as_the_input():
     assert isinstance(exact, Fraction)
     assert limit_moment(30, *np.array([7, 5, 2, 3])) == exact
     assert limit_moment(30, *map(sympy.Integer, (7, 5, 2, 3))) == exact
-    assert limit_moment(30, 7.0, 5.0, 2.0, 3.0) == pytest.approx(float(exact), rel=1e-13)
+    assert limit_moment(30, 7.0, 5.0, 2.0, 3.0) == float(exact)
+
+
+@pytest.mark.parametrize("scale", [2.0**-40, 2.0**40])
+def test_extreme_powers_that_cancel_do_not_overflow(scale):
+    assert limit_moment(30, 1.0, 0.0, scale, scale) == comb(60, 30) // 31
+
+
+def test_symbols_and_numbers_mix():
+    psi = sympy.Symbol("psi")
+    assert limit_moment(2, 3, 1, Fraction(1, 2), psi) == 9 + 11 / (2 * psi)
+    assert limit_moment(2, sympy.sqrt(2), 1, 1, 1) == pytest.approx(5)
 
 
 @pytest.mark.parametrize(
@@ -69,7 +80,7 @@ def test_the_result_is_as_exact_as_the_input():
         (lambda: count_admissible(0, 0, 0, 0), "q"),
         (lambda: count_admissible(3, -1, 0, 0), "i"),
         (lambda: limit_moment(-1, 1, 1, 1, 1), "q"),
-        (lambda: limit_moment(10**6, 1, 1, 1, 1), "q ≤ 100"),
+        (lambda: limit_moment(10**6, 1, 1, 1, 1), "q ≤ 50"),
         (lambda: limit_moment(2, 1, 2, 1, 1), "theta2 must be at most"),
         (lambda: limit_moment(2, 1, 1, np.nan, 1), "phi"),
         (lambda: limit_moment(2, sympy.Symbol("a"), 1, 1, 0), "psi"),

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from fractions import Fraction
 from math import comb
-from numbers import Integral
+from numbers import Rational
 from typing import Any
 
 from ..validation import integer, nonnegative, positive
 
-MAX_Q = 100  # the sum (3.20) has about q³/12 terms
+MAX_Q = 50  # the sum (3.20) has about q³/12 terms
 
 
 def count_admissible(q: int, i: int, j: int, b: int) -> int:
@@ -48,14 +49,14 @@ def count_admissible(q: int, i: int, j: int, b: int) -> int:
 
 
 def limit_moment(q: int, theta1: Any, theta2: Any, phi: Any, psi: Any) -> Any:
-    """The limit of E tr M^q / n₁, equation (3.20), for 0 ≤ q ≤ 100.
+    """The limit of E tr M^q / n₁, equation (3.20), for 0 ≤ q ≤ 50.
 
     ::
 
         m_q = Σ A(q, I_i, I_j, b) θ₁^b θ₂^(q−b) ψ^(I_i+1−q) φ^I_j
 
-    Integers and fractions give an exact `Fraction`, floats give a float, and SymPy symbols give
-    a polynomial in θ₁, θ₂, φ and 1/ψ.
+    Integers and fractions give an exact `Fraction`, floats give the float nearest to the exact
+    sum, and SymPy symbols give a polynomial in θ₁, θ₂, φ and 1/ψ.
 
     Examples
     --------
@@ -77,15 +78,27 @@ def limit_moment(q: int, theta1: Any, theta2: Any, phi: Any, psi: Any) -> Any:
     if known.get("theta2", 0) > known.get("theta1", float("inf")):
         raise ValueError(f"theta2 must be at most theta1={theta1}, got {theta2}")
     # A negative power of an int is a float, and a positive power of a NumPy int wraps around.
-    theta1, theta2, phi, psi = (
-        Fraction(int(value)) if isinstance(value, Integral) else value for value in given.values()
-    )
+    exact = {
+        name: Fraction(int(value.numerator), int(value.denominator))
+        for name, value in given.items()
+        if isinstance(value, Rational)
+    }
+    if len(known) < len(given):
+        import sympy
+
+        return sympy.Add(*_terms(q, **given | exact))  # `sum` would sort again after each term
+    # Floats too are summed exactly: a power of ψ can overflow where the moment does not.
+    total = sum(_terms(q, **{name: Fraction(value) for name, value in known.items()} | exact))
+    return total if len(exact) == len(given) else float(total)
+
+
+def _terms(q: int, theta1: Any, theta2: Any, phi: Any, psi: Any) -> Iterator[Any]:
     if q == 0:
-        return theta1**0
-    return sum(
-        count * theta1**b * theta2 ** (q - b) * psi ** (i + 1 - q) * phi**j
-        for i in range(q)
-        for j in range(q - i)
-        for b in range(i + j + 2)
-        if (count := count_admissible(q, i, j, b))
-    )
+        yield theta1**0
+    cycles = [theta1**b * theta2 ** (q - b) for b in range(q + 1)]
+    for i in range(q):
+        for j in range(q - i):
+            ratios = psi ** (i + 1 - q) * phi**j
+            for b in range(i + j + 2):
+                if count := count_admissible(q, i, j, b):
+                    yield count * cycles[b] * ratios
