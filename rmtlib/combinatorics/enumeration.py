@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import product
-from math import prod
+from itertools import inf, product
+from math import inf, prod
 
 import numpy as np
 
@@ -19,7 +19,12 @@ MAX_MATCHINGS = 100_000
 
 
 def contributing_matchings(
-    graph: CoincidenceGraph, k: int | Sequence[int], *, symmetric: bool = False, layers: int = 1
+    graph: CoincidenceGraph,
+    k: int | Sequence[int],
+    *,
+    symmetric: bool = False,
+    layers: int = 1,
+    least_order: float = -inf,
 ) -> list[Matching]:
     """Every matching in which no independent entry stands alone, highest `order` first.
 
@@ -35,6 +40,8 @@ def contributing_matchings(
     layers : 1 or 2
         With 2, list the matchings of the second layer. They constrain W alone, because the
         entries of Y that it multiplies are not independent (section 5).
+    least_order : number
+        Leave out the matchings of lower `order`. They are by far the most numerous.
 
     Raises
     ------
@@ -50,8 +57,10 @@ def contributing_matchings(
     if layers not in (1, 2):
         raise ValueError(f"layers must be 1 or 2, got {layers!r}")
     search = _Search(graph, _sizes(graph, k), symmetric, "ij" if layers == 1 else "i")
-    _refuse_long(sum(search.totals.values()), graph, k)
-    return [matching for indices in search.totals for matching in search.using(indices)]
+    single = Matching(graph, [[0] * size for size in search.sizes])  # each more index adds 1
+    wanted = [indices for indices in search.totals if single.order + indices - 1 >= least_order]
+    _refuse_long(sum(search.totals[indices] for indices in wanted), graph, k)
+    return [matching for indices in wanted for matching in search.using(indices)]
 
 
 def typical_matchings(graph: CoincidenceGraph, k: int | Sequence[int]) -> list[Matching]:
@@ -80,7 +89,7 @@ def typical_matchings(graph: CoincidenceGraph, k: int | Sequence[int]) -> list[M
 
 
 def _cycle_by_cycle(graph: CoincidenceGraph, sizes: Counts) -> list[Matching]:
-    """One index runs round each long cycle, and any number across each 2-cycle; the rest pair up."""
+    """One index runs round each long cycle, any number across each 2-cycle; the rest pair up."""
     cycles = graph.cycle_niches
     choices = [
         range(min(sizes[t] for t in cycle), 0, -2) if len(cycle) == 2 else [1] for cycle in cycles

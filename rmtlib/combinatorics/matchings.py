@@ -17,7 +17,9 @@ from .graphs import CoincidenceGraph, Vertex
 from .induced import InducedGraph
 
 Entry = tuple[Vertex, str]  # W[i, ℓ] or X[ℓ, j], as its red vertex and its letter
+MAX_K = 100
 MATRIX = {"i": "W", "l": "W", "j": "X"}
+Words = str | Iterable[Iterable[Hashable]]
 LETTER = re.compile(r"[A-Za-z][0-9]*")
 
 
@@ -75,7 +77,7 @@ class Matching:
     words: tuple[tuple[str, ...], ...] = field(compare=False)
     _counts: tuple[tuple[int, ...], ...] = field(repr=False)  # of each letter, niche by niche
 
-    def __init__(self, graph: Graph, words: str | Iterable[Iterable[Hashable]]) -> None:
+    def __init__(self, graph: Graph, words: Words) -> None:
         if not isinstance(graph, Graph):
             raise ValueError(
                 f"graph must be a CoincidenceGraph, a GraphPair or an InducedGraph, got {graph!r}"
@@ -206,7 +208,7 @@ class Matching:
         return self._powers(slice(split)), self._powers(slice(split, None))
 
 
-def pair_up(graph: Graph, words: str, k: int | Sequence[int]) -> Matching:
+def pair_up(graph: Graph, words: Words, k: int | Sequence[int]) -> Matching:
     """Fill each word to k letters with new indices, each used twice inside its own niche.
 
     `k` may also give one size for each niche.
@@ -235,7 +237,10 @@ def niche_sizes(k: int | Sequence[int], niches: int) -> tuple[int, ...]:
     sizes = tuple(k) if isinstance(k, Iterable) else (k,) * niches
     if len(sizes) != niches:
         raise ValueError(f"k must be one degree, or {niches} of them, one a niche, got {k!r}")
-    return tuple(integer("k", size) for size in sizes)
+    sizes = tuple(integer("k", size) for size in sizes)
+    if max(sizes) > MAX_K:
+        raise ValueError(f"k must be at most {MAX_K}, got {k!r}")
+    return sizes
 
 
 def _mean(powers: Counter[Entry], weights: EntryLike, data: EntryLike) -> Fraction:

@@ -1,0 +1,67 @@
+from collections import Counter
+
+import networkx as nx
+import pytest
+
+from rmtlib.combinatorics.enumeration import contributing_matchings
+from rmtlib.combinatorics.graphs import CoincidenceGraph
+from rmtlib.combinatorics.matchings import Matching
+
+cycle = CoincidenceGraph.cycle
+
+
+def second_layer(q, k):
+    return contributing_matchings(cycle(q), k, symmetric=True, layers=2)
+
+
+@pytest.mark.parametrize(
+    ("q", "words", "lengths", "admissible", "order"),
+    [
+        (3, "xaa ybb ycc zdd zee xff", (6, *[2] * 6), True, 0),
+        (3, "xaa xbb xcc zdd zee xff", (4, *[2] * 7), True, 0),
+        (2, "abc xdd xee abc", (4, 4, 2, 2), False, -1),
+        (4, "a b b a a b b a", (4, 4), False, -1),
+        (1, "abc abc", (2, 2, 2), True, 0),
+    ],
+)
+def test_cycles_and_order(q, words, lengths, admissible, order):
+    matching = Matching(cycle(q), words)
+    assert matching.induced.cycle_lengths == lengths
+    assert (matching.induced.is_admissible, matching.two_layer_order) == (admissible, order)
+
+
+def test_admissible_means_that_every_block_is_a_cycle():
+    for matching in second_layer(2, 3) + second_layer(5, 1):
+        edges = matching.induced.edges
+        blocks = nx.biconnected_components(nx.Graph(edges))
+        cactus = all(sum(block.issuperset(e) for e in edges) == len(block) for block in blocks)
+        assert matching.induced.is_admissible == cactus == (matching.two_layer_order == 0)
+
+
+@pytest.mark.parametrize(("q", "k", "below"), [(4, 1, 1), (2, 1, 3), (1, 3, 1), (2, 3, 1)])
+def test_order_is_that_of_the_best_matching_of_the_layer_below(q, k, below):
+    for matching in second_layer(q, k)[:: 1 if k == 1 else 25]:
+        (part,) = matching.induced.components
+        indices = contributing_matchings(part, below, symmetric=True)[0].indices
+        assert matching.induced.order == indices - below * part.q
+
+
+@pytest.mark.parametrize(("q", "bell", "catalan"), [(3, 5, 5), (4, 15, 14), (6, 203, 132)])
+def test_only_non_crossing_identifications_of_bridges_lead(q, bell, catalan):
+    orders = Counter(matching.two_layer_order for matching in second_layer(q, 1))
+    assert (orders.total(), orders[0], max(orders)) == (bell, catalan, 0)
+
+
+def test_a_forest_of_stars_is_matched_in_its_turn():
+    stars = Matching(CoincidenceGraph((0, 0, 1), (0, 1, 1)), "ab ab cd ef ef cd").induced
+    assert [(part.q, part.b) for part in stars.components] == [(2, 2), (4, 4)]
+    again = Matching(stars, [[(edge, n) for n in range(3)] for edge in stars.edges])
+    assert (again.order, again.expectation(), again.induced.cycle_lengths) == (0, 1, (2,) * 18)
+
+
+def test_refusals():
+    with pytest.raises(ValueError, match="odd degree"):
+        _ = Matching(cycle(1), "aab abb").induced.components
+    words = [[(t + 1) // 2 % 5 * 3 + n for n in range(3)] for t in range(10)]
+    with pytest.raises(ValueError, match="too large"):
+        _ = Matching(cycle(5), words).induced.cycle_lengths
