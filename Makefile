@@ -59,11 +59,12 @@ lint: $(SETUP) ## ruff on code, tests and notebooks; mypy on rmtlib
 bench: $(SETUP) ## Speed and memory targets, as ratios within one run
 	@$(ONE_THREAD) $(PY) -m benchmarks
 
+# Left out: an optional URL checker of jsonschema, whose import costs every runner process seconds.
 lock: ## Rewrite requirements.lock from pyproject.toml
 	$(PYTHON) -m venv build/uv
 	build/uv/bin/python -m pip install --quiet uv
 	build/uv/bin/uv pip compile --quiet --universal --python-version 3.11 --all-extras \
-		--no-header --no-annotate pyproject.toml -o requirements.lock
+		--no-emit-package rfc3987-syntax --no-header --no-annotate pyproject.toml -o requirements.lock
 
 clean: ## Remove build/ and the caches; keep .venv
 	rm -rf build dist .hypothesis .mypy_cache .pytest_cache .ruff_cache

@@ -13,6 +13,7 @@ from ..laws.base import Law
 from ..validation import Floats, integer
 
 _EDGE_MARGIN = 0.04  # of the axis: an eigenvalue this near a bulk is not marked as an outlier
+_CROWD = 30  # more eigenvalues than this outside the bulks, in one draw, are no longer outliers
 _FAR = 3  # an outlier this many times beyond the edge would flatten the bulk on a linear axis
 
 
@@ -64,7 +65,10 @@ def plot_spectrum(
     stray = distance > _EDGE_MARGIN * span
 
     count = np.clip(1.5 * math.sqrt(len(u)), 10, 70) if bins is None else integer("bins", bins)
-    edges = _bin_edges(bulks, span / count, u[distance < (_FAR - 1) * span])
+    crowd = stray.sum() > _CROWD * len(np.atleast_2d(eigenvalues))
+    binned = u if crowd and log else u[distance < (_FAR - 1) * span]
+    reach = np.ptp([*binned, *bulks.ravel()]) if crowd else span
+    edges = _bin_edges(bulks, reach / count, binned)
     heights = np.histogram(u, edges)[0] / (len(values) * np.diff(edges))
     ax.stairs(heights, from_axis(edges), fill=True, color="C0", alpha=0.4, label="simulation")
 
@@ -79,6 +83,9 @@ def plot_spectrum(
     curve = (np.pad(y, breaks, constant_values=np.nan).ravel() for y in (x, density))
     ax.plot(*curve, color=color, label=label)
 
+    if crowd:  # A crowd shows in the histogram; mark only what a bar would hide.
+        bars = np.append(heights, 0)[np.searchsorted(edges, u, side="right") - 1]
+        stray &= bars < 0.02 * top
     _mark_outliers(ax, positive[stray], predicted, color)
     if law.atom or null.any():
         _mark_atom(ax, law.atom, float(null.mean()), color, log)
@@ -139,7 +146,7 @@ def _mark_atom(ax: Axes, mass: float, sampled: float, color: Any, log: bool) -> 
         marker="^",
         markevery=[1],
         clip_on=False,
-        label=f"atom at 0: {mass:.3g} (sample {sampled:.3g})",
+        label=f"atom at 0: law {mass:.3g}, sample {sampled:.3g}",
     )
 
 

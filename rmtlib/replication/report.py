@@ -19,10 +19,10 @@ _INTRODUCTION = """\
 Benigni and Péché, *Eigenvalue distribution of some nonlinear models of random matrices*
 (arXiv 1904.03090), statement by statement. This page is generated from the notebooks' checks.
 
-A statement **holds** if all its checks pass. That is numerical or exact evidence at the sizes in the
-notebook, not a proof. It **holds with a correction** if a check shows that the printed text must be read
-differently. We read one arXiv version, and the journal's may have mended some of these points.
-Only **not checkable** is declared rather than computed. Figures 2 to 19 are reconstructed from
+A statement **holds** if all its checks pass. That is numerical or exact evidence at the sizes in
+the notebook, not a proof. It **holds with a correction** if a check shows that the printed text
+must be read differently. We read one arXiv version, and the journal's may have mended some of these
+points. Only **not checkable** is declared rather than computed. The figures are reconstructed from
 their captions.
 
 Each row gives the statement's first check; the rest are under [Every check](#every-check).
