@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..validation import Floats, Seed, integer, require_memory
+from ..validation import Floats, Seed, integer, positive, require_memory
 
 Complexes = NDArray[np.complex128]
 Intervals = tuple[tuple[float, float], ...]
@@ -26,6 +26,13 @@ def as_numbers(name: str, values: ArrayLike, dtype: type = float) -> NDArray[Any
     except (TypeError, ValueError):
         pass
     raise ValueError(f"{name} must be a number or an array of {what}, not {values!r}")
+
+
+def within(name: str, value: Any, limit: float) -> float:
+    """`value` as a float, refused unless it lies between 1/limit and limit."""
+    if not 1 / limit <= positive(name, value) <= limit:
+        raise ValueError(f"{name} must lie between {1 / limit:g} and {limit:g}, not {value}")
+    return float(value)
 
 
 class Law(ABC):

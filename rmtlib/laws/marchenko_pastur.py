@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..validation import Floats, positive
-from .base import Complexes, Law
+from ..validation import Floats
+from .base import Complexes, Law, within
 
 
 @dataclass(frozen=True)
@@ -19,9 +19,9 @@ class MarchenkoPastur(Law):
     Parameters
     ----------
     ratio : float
-        The shape n₁/m, which is φ/ψ.
+        The shape n₁/m, which is φ/ψ; from 1e-16 to 1e16.
     scale : float
-        The variance of an entry, which is the mean of the law.
+        The variance of an entry, which is the mean of the law; from 1e-100 to 1e100.
 
     Examples
     --------
@@ -34,7 +34,7 @@ class MarchenkoPastur(Law):
     scale: float = 1.0
 
     def __post_init__(self) -> None:
-        c, scale = positive("ratio", self.ratio), positive("scale", self.scale)
+        c, scale = within("ratio", self.ratio, 1e16), within("scale", self.scale, 1e100)
         wide = 1 + math.sqrt(c)
         edges = (scale * ((1 - c) / wide) ** 2, scale * wide**2)
         self._set(ratio=c, scale=scale, intervals=(edges,), _mass=min(1.0, 1 / c))

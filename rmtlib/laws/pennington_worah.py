@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..validation import Floats, nonnegative, positive
-from .base import Complexes, Law
+from ..validation import Floats, nonnegative
+from .base import Complexes, Law, within
 from .physical_root import PhysicalRoot
 
 
@@ -44,12 +44,7 @@ class PenningtonWorah(Law):
 
     def __post_init__(self) -> None:
         for name, limit in (("theta1", 1e100), ("phi", 1e8), ("psi", 1e8)):
-            value = positive(name, getattr(self, name))
-            if not 1 / limit <= value <= limit:
-                raise ValueError(
-                    f"{name} must lie between {1 / limit:g} and {limit:g}, not {value}"
-                )
-            self._set(**{name: value})
+            self._set(**{name: within(name, getattr(self, name), limit)})
         theta1, theta2 = self.theta1, nonnegative("theta2", self.theta2)
         if theta2 > theta1:
             raise ValueError(f"theta2 must lie between 0 and theta1 = {theta1}, not {theta2}")

@@ -106,10 +106,10 @@ class Chart:
         """Solve at a few of the points, interpolate, polish; search where that fails."""
         if delta.size <= 32:
             return self._search(delta)
-        s = np.copysign(np.sqrt(abs(delta)), delta)  # τ is smooth in √Δ
+        s = np.copysign(np.sqrt(abs(delta)), delta)  # τ/√Δ is smooth in √Δ
         stride = min(16, delta.size // 12)
         nodes = np.append(np.arange(0, delta.size - 1, stride), delta.size - 1)
-        guess = np.interp(s, s[nodes], self._sweep(delta[nodes]))
+        guess = s * np.interp(s, s[nodes], self._sweep(delta[nodes]) / s[nodes])
         tau = self._polish(guess, delta)
         # On a bulk there is a single conjugate pair, so a root clearly above the axis is right.
         if not (good := tau.imag > 1e-4 * abs(tau.real)).all():

@@ -1,0 +1,197 @@
+"""What every law promises, on random laws of every kind and on their companions."""
+
+import math
+import pickle
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from rmtlib import DataLaw, DeepLaw, MarchenkoPastur, PenningtonWorah
+
+
+def decades(reach):
+    """Numbers from 10^−reach to 10^reach, with round ones often, so that sizes tie."""
+    return st.one_of(st.floats(-reach, reach).map(lambda x: 10**x), st.sampled_from([0.5, 1, 2]))
+
+
+SMALL = st.floats(-13, 0).map(lambda x: 10**x)
+SHARES = st.one_of(st.floats(0, 1), SMALL, SMALL.map(lambda x: 1 - x), st.sampled_from([0, 1]))
+
+
+def network(kind, *ratios):
+    return st.builds(
+        lambda theta1, share, phi, psi: kind(theta1, share * theta1, phi, psi),
+        decades(10),
+        SHARES,
+        *ratios,
+    )
+
+
+KINDS = {
+    "MarchenkoPastur": st.builds(MarchenkoPastur, decades(4), decades(10)),
+    "PenningtonWorah": network(PenningtonWorah, decades(4), decades(4)),
+    "DeepLaw": network(DeepLaw, decades(2), st.lists(decades(1), min_size=1, max_size=4)),
+    "DataLaw": st.builds(
+        lambda tau, nulls, ratio: DataLaw(tau + [0] * nulls, ratio),
+        st.lists(decades(3), min_size=1, max_size=6),
+        st.integers(0, 3),
+        decades(2),
+    ),
+}
+EXAMPLES = [  # each has an atom or a hard edge; all but the first have a gap
+    MarchenkoPastur(1),
+    PenningtonWorah(1, 0.93, 0.3, 0.1),
+    PenningtonWorah(1, 0.93, 0.1, 0.2).companion(),
+    DeepLaw(1, 0.93, 0.3, [0.2, 0.5]),
+    DataLaw([0, 1, 1, 300], 2),
+]
+
+
+def quadrature(law):
+    """Gauss nodes, the mass at each (one row a panel), and the panels' right ends, ascending."""
+    ends, done = [], []
+    for low, high in law.intervals:
+        towards = np.geomspace(1e-9, 1, 10)
+        spread = np.geomspace(low or 1e-70 * high, high, 100)
+        cuts = np.r_[low + low * towards, high - (high - low) * towards, spread]
+        cuts = np.unique(cuts.clip(spread[0], high))
+        ends.append(np.c_[cuts[:-1], cuts[1:]])
+    ends = np.concatenate(ends)
+    nodes, weights = np.polynomial.legendre.leggauss(16)
+    highest = np.polynomial.legendre.legvander(nodes, 15)[:, -2:]
+    while len(ends):  # halve each panel on which the density is not yet a polynomial
+        x = ends[:, :1] + np.diff(ends) * (nodes + 1) / 2
+        mass = np.diff(ends) * weights / 2 * law.pdf(x)
+        error = abs(mass @ highest).max(axis=1)
+        rough = (error > 1e-8 * mass.sum(axis=1)) & (error > 1e-14 * (1 - law.atom))
+        done.append(np.c_[ends[:, 1], x, mass][~rough])
+        low, high = ends[rough].T
+        ends = np.r_[np.c_[low, (low + high) / 2], np.c_[(low + high) / 2, high]]
+        assert len(ends) < 5000, "the density is not smooth"
+    done = np.concatenate(done)
+    done = done[np.argsort(done[:, 0])]
+    return done[:, 1:17], done[:, 17:], done[:, 0]
+
+
+def assert_integrals_of_the_density(law):
+    x, mass, ends = quadrature(law)
+    assert (mass >= 0).all()
+    assert law.atom + mass.sum() == pytest.approx(1, abs=1e-10)
+    np.testing.assert_allclose(law.cdf(ends), law.atom + mass.sum(1).cumsum(), rtol=0, atol=1e-10)
+    for q in (1, 2, 3, 6):
+        assert law.moment(q) == pytest.approx(np.sum(mass * x**q), rel=1e-8, abs=0)
+    mean = law.mean()
+    variance = np.sum(mass * (x - mean) ** 2) + law.atom * mean**2
+    assert (law.moment(0), mean) == (1, law.moment(1))
+    assert law.var() == pytest.approx(variance, rel=1e-6, abs=0)
+    top = law.support()[1]
+    for z in (*(top * np.array([0.5 + 0.3j, 0.2 - 0.1j, -1e-3, 1.2, 1e9j])), -1e-6 * mean):
+        G = np.sum(mass / (x - z)) - law.atom / z
+        assert law.stieltjes(z) == pytest.approx(G, rel=1e-8, abs=0)
+
+
+def assert_support(law):
+    edges = np.ravel(law.intervals)
+    assert edges[0] >= 0
+    assert (np.diff(edges) > 0).all()
+    assert law.support() == (0 if law.atom else edges[0], edges[-1])
+    middles = (edges[:-1] + edges[1:]) / 2
+    bulks, off = middles[::2], np.r_[-edges[-1], middles[1::2], 2 * edges[-1]]
+    assert (law.pdf(bulks) > 0).all()
+    np.testing.assert_allclose(law.stieltjes(bulks).imag, np.pi * law.pdf(bulks), rtol=1e-8)
+    assert not law.pdf(off).any()
+    assert not law.stieltjes(off).imag.any()
+    assert law.pdf(edges).tolist() == [0 if edge else math.inf for edge in edges]
+    assert law.cdf([-edges[-1], 0, edges[0], edges[-1]]).tolist() == [0, law.atom, law.atom, 1]
+
+
+def assert_quantiles(law):
+    p = law.atom + (1 - law.atom) * np.array([1e-6, 0.01, 0.3, 0.5, 0.77, 1 - 1e-6])
+    np.testing.assert_allclose(law.cdf(law.ppf(p)), p, rtol=0, atol=1e-10)
+    assert tuple(law.ppf([0, 1])) == law.support()
+    assert law.ppf(law.atom) == law.support()[0]
+    for _, high in law.intervals:  # the least x, so not a point in the gap
+        assert law.ppf(law.cdf(high)) == high
+
+
+def assert_companion(law):
+    other = law.companion()
+    assert other.companion() == law
+    assert other.intervals == law.intervals
+    assert other.atom == pytest.approx(1 - law.ratio * (1 - law.atom), abs=1e-15 * (9 + law.ratio))
+    assert other.moment(3) == pytest.approx(law.ratio * law.moment(3), rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@settings(max_examples=40)
+@given(data=st.data())
+def test_contract(kind, data):
+    law = data.draw(KINDS[kind])
+    if data.draw(st.booleans()):
+        law = law.companion()
+    assert_support(law)
+    assert_integrals_of_the_density(law)
+    assert_quantiles(law)
+    assert_companion(law)
+
+
+@pytest.mark.parametrize("law", EXAMPLES, ids=repr)
+class TestInterface:
+    @pytest.mark.parametrize("method", ["pdf", "cdf", "ppf", "stieltjes"])
+    def test_any_shape_and_type_goes_in(self, law, method):
+        f = getattr(law, method)
+        integers = np.array([[0, 1, 1], [1, 0, 1]]) * (1 if method == "ppf" else [1, 2, 3])
+        expected = f(integers.astype(float))
+        assert expected.shape == (2, 3)
+        for spelling in (integers, integers.tolist(), integers.astype(np.float32)):
+            np.testing.assert_array_equal(f(spelling), expected)
+        assert np.isscalar(f(1))
+        assert f(1) == f(1.0) == pytest.approx(expected[1, 0])
+        assert f(np.empty((0, 2))).shape == (0, 2)
+        assert np.isnan(f([math.nan, 0.9])).tolist() == [True, False]
+
+    def test_extreme_points(self, law):
+        x = np.array([-math.inf, -1e308, 1e308, math.inf])
+        assert law.pdf(x).tolist() == [0, 0, 0, 0]
+        assert law.cdf(x).tolist() == [0, 0, 1, 1]
+        np.testing.assert_allclose(law.stieltjes(x), -1 / x)
+        assert law.cdf(1e-300) == pytest.approx(law.atom, abs=1e-15)
+        assert law.stieltjes(0) == complex(0, math.inf)
+
+    def test_draws(self, law):
+        assert np.isscalar(law.rvs(rng=0))
+        assert law.rvs(0).shape == (0,)
+        sample = law.rvs((40, 50), rng=0)
+        assert sample.shape == (40, 50)
+        np.testing.assert_array_equal(sample, law.rvs((40, 50), rng=0))
+        assert np.mean(sample == 0) == pytest.approx(law.atom, abs=0.05)
+        assert sample.mean() == pytest.approx(law.mean(), abs=4 * math.sqrt(law.var() / 2000))
+
+    def test_a_law_is_an_immutable_value(self, law):
+        for name in ("atom", "intervals", "ratio", "other"):
+            with pytest.raises(AttributeError):
+                setattr(law, name, 1)
+        copy = pickle.loads(pickle.dumps(law))
+        assert (copy, hash(copy), copy.cdf(1)) == (law, hash(law), law.cdf(1))
+
+    @pytest.mark.parametrize(
+        ("method", "value", "name"),
+        [
+            ("pdf", "1", "x"),
+            ("pdf", None, "x"),
+            ("cdf", 1j, "x"),
+            ("ppf", [0.5, 1.1], "p"),
+            ("ppf", -0.1, "p"),
+            ("stieltjes", [[1], [1, 2]], "z"),
+            ("moment", -1, "q"),
+            ("moment", 1.5, "q"),
+            ("moment", 10**6, "q"),
+            ("rvs", -1, "size"),
+            ("rvs", 10**15, "size"),
+        ],
+    )
+    def test_bad_input_is_named(self, law, method, value, name):
+        with pytest.raises(ValueError, match=f"^{name}"):
+            getattr(law, method)(value)
