@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import inf, product
+from itertools import product
 from math import inf, prod
 
 import numpy as np

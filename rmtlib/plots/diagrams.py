@@ -62,7 +62,8 @@ def draw_panels(panels: Mapping[str, Any]) -> Figure:
     pictures = [sketch(graph) for graph in panels.values()]
     sizes = np.array([np.diff(picture.bounds)[::2] for picture in pictures])
     sizes *= min(_INCHES, _LARGEST / sizes.max())
-    fig = plt.figure(layout="none")
+    fig = plt.figure(layout="constrained")
+    fig.set_layout_engine("none")  # set this way, it is not undone by savefig
     titles = [fig.text(0, 0, title, ha="center", va="top") for title in panels]
     extents = np.array([title.get_window_extent().size for title in titles]) / fig.dpi
     widths = np.maximum(sizes[:, 0], extents[:, 0]) + _GAP

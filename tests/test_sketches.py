@@ -1,0 +1,107 @@
+from collections import Counter
+
+import networkx as nx
+import numpy as np
+import pytest
+
+from rmtlib.combinatorics.graphs import CoincidenceGraph
+from rmtlib.combinatorics.matchings import GraphPair, Matching, pair_up
+from rmtlib.plots.sketches import (
+    BLUE,
+    GREEN,
+    LONG_TINT,
+    ORANGE,
+    RED,
+    SHORT_TINT,
+    sketch,
+    sketch_niche,
+    sketch_recursion,
+)
+
+cycle = CoincidenceGraph.cycle
+CACTUS = CoincidenceGraph((0, 1, 0, 2, 3), (0, 1, 2, 3, 3))
+
+
+def links(picture):
+    """How many strokes of each colour join each two labels."""
+
+    def label(z):
+        (mark,) = (mark for mark in picture.marks if abs(mark.centre - z) < 1e-6)
+        return mark.label.replace("_", "")
+
+    thin = (stroke for stroke in picture.strokes if stroke.width < 0.1)
+    return Counter((s.color, label(s.curve[0]), label(s.curve[-1])) for s in thin)
+
+
+def test_a_red_graph_shows_every_edge_and_tells_i_from_j():
+    picture = sketch(CACTUS)
+    assert links(picture) == Counter(
+        (RED, f"i{i + 1}", f"j{j + 1}") for (_, i), (_, j) in CACTUS.edges
+    )
+    assert {(mark.label[0], mark.shape) for mark in picture.marks} == {
+        ("i", "circle"),
+        ("j", "square"),
+    }
+    assert [tint for _, tint in picture.fills] == [LONG_TINT, LONG_TINT, SHORT_TINT]
+    assert not sketch(CoincidenceGraph((0, 0), (0, 0))).fills
+
+
+@pytest.mark.parametrize(
+    ("graph", "words", "layers", "expected"),
+    [
+        (cycle(2), "aaz bbz z z", 1, {(BLUE, "a"): 1, (BLUE, "b"): 1, (BLUE, "z"): 4}),
+        (cycle(1), "aab aab", 1, {(ORANGE, "a"): 3, (BLUE, "b"): 1}),
+        (cycle(2), "a b b a", 2, {(GREEN, "a"): 1, (GREEN, "b"): 1}),
+        (cycle(2), "a a a a", 2, {(GREEN, "a"): 2}),
+        (cycle(2), "aa bb aa bb", 1, {(BLUE, "a"): 2, (BLUE, "b"): 2}),
+        (
+            GraphPair(((0, 1), (0, 1)), ((0, 1), (2, 3))),
+            "y y z z y y z z",
+            1,
+            {(color, ell): 2 for color in (BLUE, ORANGE) for ell in "yz"},
+        ),
+    ],
+)
+def test_links_join_the_blue_vertices_that_share_an_entry(graph, words, layers, expected):
+    found = links(sketch(Matching(graph, words), layers=layers))
+    assert {key: n for key, n in found.items() if key[0] != RED} == {
+        (color, ell, ell): n for (color, ell), n in expected.items()
+    }
+
+
+@pytest.mark.parametrize(("q", "k"), [(1, 5), (2, 3), (3, 7), (8, 1)])
+def test_links_of_a_leading_matching_run_over_no_vertex(q, k):
+    picture = sketch(pair_up(cycle(q), "z " * 2 * q, k))
+    for stroke in (stroke for stroke in picture.strokes if stroke.color == BLUE):
+        for mark in picture.marks:
+            distance = np.abs(stroke.curve - mark.centre)
+            assert min(distance[[0, -1]]) < 1e-6 or distance.min() > mark.radius
+
+
+def test_bridges_are_green_in_the_induced_graph():
+    found = links(sketch(Matching(cycle(2), "xaa y y x").induced))
+    greens = {(GREEN, f"ℓ{ell}", j): 1 for ell in "xy" for j in ("j1", "j2")}
+    assert found == {(BLUE, "ℓa", "j1"): 2, **greens}
+
+
+def test_trees_niches_and_the_recursion():
+    assert sorted(m.label for m in sketch(CACTUS.block_tree()).marks if m.label) == ["2", "4", "4"]
+    niche = sketch_niche(pair_up(cycle(2), "zaaaa z z z", 7))
+    assert "".join(mark.label[0] for mark in niche.marks) == "ijzaaaabb"
+    assert sum(stroke.dashed for stroke in niche.strokes) == 2
+    hanging = {(a[0], b) for _, a, b in links(sketch_recursion(cycle(3))) if b[0] == "H"}
+    assert hanging == {("i", "Hψ"), ("j", "Hφ")}
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: sketch(((0, 1), (0, 1))), "graph must be"),
+        (lambda: sketch(cycle(2), layers=3), "1 or 2"),
+        (lambda: sketch(nx.Graph()), "one edge"),
+        (lambda: sketch_niche(Matching(cycle(1), "a a"), 2), "from 0 to 1"),
+    ],
+)
+def test_refusals(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
