@@ -50,7 +50,7 @@ class Outcome:
         """Write the figures, and remove those that the notebook no longer makes."""
         for name, content in self.figures.items():
             notebooks.write_whole(folder / name, content)
-        for path in folder.glob("*"):
+        for path in [*folder.glob("*.png"), *folder.glob("*.pdf")]:
             if path.stem.split("-")[0] == self.job.path.stem and path.name not in self.figures:
                 path.unlink()
 

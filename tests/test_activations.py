@@ -1,0 +1,74 @@
+import math
+
+import mpmath as mp
+import numpy as np
+import pytest
+
+from rmtlib.activations import NAMED, resolve
+
+FORMULAS = {
+    "identity": lambda x: x,
+    "tanh": mp.tanh,
+    "sigmoid": lambda x: 1 / (1 + mp.exp(-x)),
+    "softplus": lambda x: mp.log(1 + mp.exp(x)),
+    "relu": lambda x: max(x, 0),
+    "leaky_relu": lambda x: x if x > 0 else x / 100,
+    "elu": lambda x: x if x > 0 else mp.exp(x) - 1,
+    "gelu": lambda x: x * mp.ncdf(x),
+    "silu": lambda x: x / (1 + mp.exp(-x)),
+    "erf": mp.erf,
+    "sin": mp.sin,
+    "cos": mp.cos,
+    "abs": abs,
+    "sign": mp.sign,
+    "hermite2": lambda x: x**2 - 1,
+    "hermite3": lambda x: x**3 - 3 * x,
+    "two_sines": lambda x: mp.sin(x) - mp.exp(1.5) * mp.sin(2 * x) / 2,
+}
+
+
+@pytest.mark.parametrize("name", NAMED)
+def test_named_activations_follow_their_formulas_without_overflow(name):
+    x = [-1000, -3, -0.2, 0, 0.7, 4, 1000]
+    expected = [float(FORMULAS[name](mp.mpf(point))) for point in x]
+    np.testing.assert_allclose(resolve(name)(x), expected, rtol=1e-13, atol=1e-15)
+
+
+@pytest.mark.parametrize("name", NAMED)
+def test_float32_stays_float32(name):
+    assert resolve(name)(np.ones((2, 3), np.float32)).dtype == np.float32
+
+
+@pytest.mark.parametrize("f", ["TANH", " Tanh ", "math:tanh", "numpy:tanh", math.tanh, np.tanh])
+def test_every_spelling_gives_the_same_function(f):
+    x = np.arange(6).reshape(2, 3)
+    np.testing.assert_allclose(resolve(f)(x), np.tanh(x), rtol=1e-15)
+
+
+def test_a_branching_scalar_function_is_applied_entry_by_entry():
+    assert resolve(lambda x: x if x > 0 else 0)([-1, 0.5]).tolist() == [0, 0.5]
+
+
+def test_text_is_never_evaluated(tmp_path):
+    trace = tmp_path / "trace"
+    for text in (f"open({str(trace)!r}, 'w')", f"lambda x: open({str(trace)!r}, 'w')"):
+        with pytest.raises(ValueError, match="f = "):
+            resolve(text)
+    assert not trace.exists()
+
+
+@pytest.mark.parametrize(
+    ("f", "message"),
+    [
+        ("tahn", "one of identity, tanh"),
+        ("no_such_module:f", "cannot be imported"),
+        ("math:pi", "not an activation"),
+        (3, "not an activation"),
+        (lambda x: x / np.sum(np.abs(x)), "each entry alone"),
+        (lambda x, y: x, "must map a real number"),
+        (lambda x: 1j * x, "complex"),
+    ],
+)
+def test_refusals(f, message):
+    with pytest.raises(ValueError, match=message):
+        resolve(f)

@@ -1,0 +1,162 @@
+import dataclasses
+import tracemalloc
+import warnings
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+import rmtlib as rmt
+from rmtlib.entries import NAMED
+
+sizes = st.integers(1, 30)
+
+
+def matrices(seed, widths, m):
+    """X and the Ws of the documented stream: a child generator each, X sample by sample."""
+    first, *rest = np.random.default_rng(seed).spawn(len(widths))
+    shapes = zip(widths[1:], widths, strict=False)
+    Ws = [rng.standard_normal(shape) for rng, shape in zip(rest, shapes, strict=True)]
+    return first.standard_normal((m, widths[0])).T, Ws
+
+
+@pytest.mark.parametrize("center", [True, False])
+@pytest.mark.parametrize("literal", [True, False])
+def test_features_are_equation_2_9(center, literal):
+    widths, sigma_w, sigma_x = (7, 9, 5), 0.5, 0.8
+    s = (sigma_w * sigma_x) ** 2
+    mean, square = np.exp(-s / 2) * center, (1 + np.exp(-2 * s)) / 2
+    gain = sigma_x / np.sqrt(square - mean**2)
+    X, (W0, W1) = matrices(3, widths, 11)
+    Y = np.cos((gain if literal else 1) * sigma_w * W0 @ (sigma_x * X) / np.sqrt(7)) - mean
+    H = gain * sigma_w * W1 @ Y / np.sqrt(9)
+    options = {"center": center, "scale_first_layer": literal}
+    with warnings.catch_warnings(action="ignore", category=rmt.UnstableVarianceWarning):
+        model = rmt.Model("cos", widths, 11, sigma_w=sigma_w, sigma_x=sigma_x, **options)
+    np.testing.assert_allclose(model.preactivations(3), H, atol=1e-9)
+    np.testing.assert_allclose(model.features(3), np.cos(H) - mean, atol=1e-9)
+
+
+def test_normalised_columns_enter_the_next_layer_with_norm_root_n():
+    X, (W0, W1) = matrices(0, (7, 9, 5), 11)
+    Y = np.tanh(W0 @ X / np.sqrt(7))
+    model = rmt.Model("tanh", (7, 9, 5), 11, normalize_columns=True)
+    np.testing.assert_allclose(model.features(0), np.tanh(W1 @ (Y / np.linalg.norm(Y, axis=0))))
+
+
+@given(st.lists(sizes, min_size=2, max_size=4), sizes, sizes, st.sampled_from(list(NAMED)))
+def test_eigenvalues_are_those_of_the_features_for_any_blocks(widths, m, block_size, law):
+    model = rmt.Model("tanh", widths, m, weights=law, data=law)
+    Y = model.features(rng=5)
+    found = model.eigenvalues(rng=5, block_size=block_size)
+    np.testing.assert_allclose(found, np.linalg.eigvalsh(Y @ Y.T / m), atol=1e-12)
+    assert np.all(found[: max(0, widths[-1] - m)] == 0)
+    assert np.all(np.diff(found) >= 0)
+
+
+def test_a_linear_network_has_the_rank_of_its_bottleneck():
+    spectra = rmt.Model("identity", (20, 6, 30, 25), 40).layer_eigenvalues(0)
+    assert [np.count_nonzero(x) for x in spectra] == [6, 6, 6]
+    affine = rmt.Model(lambda x: x + 1, (6, 30), 40, center=False)
+    assert np.count_nonzero(affine.eigenvalues(0)) == 7
+
+
+def test_one_pass_gives_every_layer():
+    spectra = rmt.Model("tanh", (20, 30, 10, 25), 28).layer_eigenvalues(2)
+    for x, widths in zip(spectra, [(20, 30), (20, 30, 10), (20, 30, 10, 25)], strict=True):
+        assert np.array_equal(x, rmt.Model("tanh", widths, 28).eigenvalues(2))
+
+
+def test_the_seed_decides_the_draw_and_dtype_only_the_rounding():
+    model = rmt.Model("relu", (40, 30), 60)
+    assert np.array_equal(model.eigenvalues(1), model.eigenvalues(np.random.default_rng(1)))
+    assert not np.allclose(model.eigenvalues(1), model.eigenvalues(2), rtol=0.01)
+    single = model.eigenvalues(1, dtype=np.float32)
+    assert single.dtype == np.float32
+    np.testing.assert_allclose(single, model.eigenvalues(1), rtol=1e-4)
+
+
+@pytest.mark.parametrize("law", [*NAMED, stats.gamma(4, scale=3)])
+def test_every_entry_law_gives_the_limit_and_not_its_mirror_image(law):
+    model = rmt.Model("tanh", (300, 450), 900, weights=law, data=law, sigma_w=1.5, sigma_x=0.9)
+    x, theta = model.eigenvalues(0), model.thetas
+    swapped = rmt.PenningtonWorah(theta.theta1, theta.theta2, model.psi[0], model.phi)
+    assert (model.phi, model.psi) == (1 / 3, (2 / 3,))
+    assert rmt.ks_distance(x, model.law()) < 0.03 < rmt.ks_distance(x, swapped)
+
+
+def test_memory_does_not_grow_with_m():
+    def peak(m):
+        tracemalloc.start()
+        rmt.Model("tanh", (50, 50), m).eigenvalues(0)
+        return (tracemalloc.get_traced_memory()[1], tracemalloc.stop())[0]
+
+    peak(10)
+    assert peak(200_000) < 1.2 * peak(20_000)
+
+
+@pytest.mark.parametrize("f", ["relu", "abs", "gelu", "cos", "hermite2"])
+def test_an_unstable_variance_map_warns_at_the_callers_line(f):
+    with pytest.warns(rmt.UnstableVarianceWarning, match="normalize_columns") as caught:
+        rmt.Model(f, (9, 9, 9), 9)
+    assert caught[0].filename == __file__
+
+
+def test_stable_networks_do_not_warn():
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        rmt.Model("tanh", (9, 9, 9), 9)
+        rmt.Model("identity", (9, 9, 9), 9)
+        rmt.Model("relu", (9, 9), 9)
+        rmt.Model("relu", (9, 9, 9), 9, normalize_columns=True)
+    assert caught == []
+
+
+@pytest.mark.filterwarnings("ignore::rmtlib.UnstableVarianceWarning")
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_a_blow_up_raises_at_whichever_depth_it_comes(dtype):
+    overflows = 0
+    for layers in range(1, 14):
+        try:
+            x = rmt.Model("hermite3", [20] * (layers + 1), 20).eigenvalues(0, dtype=dtype)
+        except OverflowError:
+            overflows += 1
+        else:
+            assert np.isfinite(x).all()
+    assert overflows
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: rmt.Model("tanh", 10, 10), "widths must be"),
+        (lambda: rmt.Model("tanh", (10,), 10), "widths must be"),
+        (lambda: rmt.Model("tanh", (10, 0), 10), r"widths\[1\].*not 0"),
+        (lambda: rmt.Model("tanh", (10, 10), 2.5), "m must.*2.5"),
+        (lambda: rmt.Model("tanh", (10, 10), 10, sigma_w=np.nan), "sigma_w.*nan"),
+        (lambda: rmt.Model("tanh", (10, 10), 10, data=stats.cauchy()), "data = cauchy"),
+        (lambda: rmt.Model(lambda x: 0 * x + 2, (10, 10), 10), "constant"),
+        (lambda: rmt.Model("tanh", (10**7, 10**7), 10**7).eigenvalues(), "GB of memory"),
+        (lambda: rmt.Model("tanh", (1000, 1000), 10**12).features(), "GB of memory"),
+        (lambda: rmt.Model("tanh", (10, 10), 10).eigenvalues(dtype=int), "dtype"),
+        (lambda: rmt.Model("tanh", (10, 10), 10).draws(0), "count"),
+        (lambda: rmt.Model("tanh", (10, 10), 10).law(2), "between 1 and 1"),
+        (lambda: rmt.Model("tanh", (10, 10), 10, scale_first_layer=True).law(), "scale_first"),
+        (lambda: rmt.Model("sigmoid", (9, 9, 9), 9, center=False).law(), "center=True"),
+        (lambda: rmt.Model("relu", (9, 9), 9, center=False).ridge_errors(1), "center=True"),
+        (lambda: rmt.Model("tanh", (9, 9, 9), 9).outliers(), "one layer only"),
+        (lambda: rmt.Model("tanh", (9, 9, 9), 9).ridge_errors(1), "one layer only"),
+        (lambda: rmt.Model("tanh", (9, 9, 9), 9).simulate_ridge(1), "one layer only"),
+    ],
+)
+def test_refusals(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
+
+
+def test_a_model_is_immutable_and_replace_makes_a_consistent_one():
+    model = rmt.Model("tanh", (10, 20), 30)
+    with pytest.raises(AttributeError):
+        model.m = 5
+    assert dataclasses.replace(model, f="cos").thetas == rmt.thetas("cos")

@@ -1,0 +1,104 @@
+"""Hygiene of every notebook: what nbval does not see."""
+
+import ast
+import itertools
+import re
+
+import nbformat
+import pytest
+from helpers import ROOT
+
+from rmtlib.replication import notebooks
+
+PATHS = notebooks.find(ROOT)
+
+
+@pytest.fixture(params=PATHS, ids=lambda path: path.stem, scope="module")
+def path(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def notebook(path):
+    return notebooks.read(path)
+
+
+def code(notebook):
+    return [cell for cell in notebook.cells if cell.cell_type == "code"]
+
+
+def outputs(notebook):
+    return [output for cell in code(notebook) for output in cell.outputs]
+
+
+def test_it_is_stored_as_accept_leaves_it(path, notebook):
+    nbformat.validate(notebook)
+    assert [cell.execution_count for cell in code(notebook)] == [*range(1, len(code(notebook)) + 1)]
+    assert notebooks.stored_form(notebooks.read(path), notebooks.records(notebook)) == (
+        path.read_bytes()
+    )
+
+
+def test_it_reads_as_an_essay(notebook):
+    cells = notebook.cells
+    assert cells[0].source.startswith("# ")
+    assert cells[0].cell_type == cells[-1].cell_type == "markdown"
+    assert ".ipynb)" in cells[-1].source, "it ends with links onward"
+    for before, cell in itertools.pairwise(cells):
+        if cell.cell_type == "code":
+            assert before.cell_type == "markdown", f"no sentence before: {cell.source[:60]}"
+            assert 0 < len(cell.source.splitlines()) <= 25, f"too long: {cell.source[:60]}"
+
+
+def test_its_parameters_are_commented_literals_and_all_used(notebook):
+    (cell,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
+    lines = cell.source.splitlines()
+    for node in ast.parse(cell.source).body:
+        assert "#" in "".join(lines[node.lineno - 1 : node.end_lineno]), ast.unparse(node)
+    later = code(notebook)[code(notebook).index(cell) + 1 :]
+    tree = ast.parse("\n".join(cell.source for cell in later))
+    used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+    defaults = notebooks.defaults(notebook)
+    assert defaults
+    assert set(defaults) <= used
+    if re.search(r"default_rng|\.(eigenvalues|draws|features|rvs)\(", ast.unparse(tree)):
+        assert "seed" in defaults
+
+
+def test_nbval_is_strict_on_every_cell(notebook):
+    for cell in code(notebook):
+        assert set(cell.metadata.get("tags", [])) <= {"parameters"}
+        assert not re.search(r"NBVAL_|^\s*[%!]\w|;\s*\Z", cell.source, re.MULTILINE), cell.source
+
+
+def test_its_outputs_are_clean(notebook):
+    for output in outputs(notebook):
+        assert output.output_type != "error"
+        assert output.get("name") != "stderr"
+        text = output.get("text") or output.data["text/plain"]
+        assert not re.search(r"0x[0-9a-f]{6}|/(home|tmp|Users)/|\.py:\d|\bnan\b|np\.float", text)
+
+
+def test_its_records_are_the_checks_that_it_shows(notebook):
+    printed = "".join(output.get("text", "") for output in outputs(notebook))
+    shown = [line for line in printed.splitlines() if line.startswith(("✓", "✗"))]
+    assert shown
+    assert shown == [f"✓ {r.claim}: {r.comparison()}" for r in notebooks.records(notebook)]
+
+
+def test_every_picture_is_in_figures(path, notebook):
+    shown = sum("image/png" in output.get("data", {}) for output in outputs(notebook))
+    saved = [png for png in (ROOT / "figures").glob("*.png") if png.stem.split("-")[0] == path.stem]
+    assert shown == len(saved) > 0
+
+
+def test_every_figure_has_one_notebook():
+    stems = [path.stem for path in PATHS]
+    assert len(set(stems)) == len(stems)
+    assert {png.stem.split("-")[0] for png in (ROOT / "figures").iterdir()} <= set(stems)
+
+
+def test_a_derived_parameter_is_refused():
+    cell = nbformat.v4.new_code_cell("n = 5\nm = 2 * n", metadata={"tags": ["parameters"]})
+    with pytest.raises(ValueError, match=r"m = 2 \* n"):
+        notebooks.defaults(nbformat.v4.new_notebook(cells=[cell]))

@@ -1,0 +1,58 @@
+import os
+
+import joblib
+import numpy as np
+import pytest
+
+import rmtlib as rmt
+from rmtlib.sampling import gram_eigenvalues, parallel_draws
+
+MODEL = rmt.Model(lambda x: np.tanh(2 * x), (60, 50), 70, weights="skewed")
+
+
+@pytest.mark.parametrize("shape", [(5, 9), (9, 5), (6, 6), (1, 4), (4, 1)])
+@pytest.mark.parametrize("order", ["C", "F"])
+def test_gram_eigenvalues_are_squared_singular_values(shape, order):
+    Y = np.random.default_rng(0).standard_normal(shape).copy(order)
+    squares = np.linalg.svd(Y, compute_uv=False)[::-1] ** 2 / shape[1]
+    expected = np.concatenate([np.zeros(shape[0] - len(squares)), squares])
+    np.testing.assert_allclose(gram_eigenvalues(Y), expected, rtol=1e-9)
+
+
+def test_draws_are_independent_and_the_same_for_any_number_of_workers():
+    draws = MODEL.draws(5, rng=7)
+    assert draws.shape == (5, 50)
+    assert len(set(draws[:, -1])) == 5
+    assert np.array_equal(draws, MODEL.draws(5, rng=7, n_jobs=2))
+    assert np.array_equal(draws[:3], MODEL.draws(3, rng=7))
+
+
+def test_the_same_call_runs_on_a_dask_cluster():
+    from distributed import Client, LocalCluster
+
+    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
+    with (
+        LocalCluster(n_workers=2, **options) as cluster,
+        Client(cluster) as client,
+        joblib.parallel_config(backend="dask"),
+    ):
+        draws = MODEL.draws(5, rng=7)
+        where = parallel_draws(lambda _: os.getpid(), [0, 1, 2], None, None)
+        assert set(where) <= set(client.run(os.getpid).values())
+    assert np.array_equal(draws, MODEL.draws(5, rng=7))
+
+
+def test_the_progress_bar_is_silent_in_a_script_unless_asked_for(capsys):
+    MODEL.draws(2)
+    assert capsys.readouterr().err == ""
+    MODEL.draws(2, progress=True)
+    assert "2/2" in capsys.readouterr().err
+
+
+def test_the_progress_bar_shows_at_a_terminal(capsys, monkeypatch):
+    bars = []
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    monkeypatch.setattr("tqdm.tqdm", lambda rows, total, **_: bars.append(total) or rows)
+    MODEL.draws(3)
+    MODEL.draws(2, progress=False)
+    assert bars == [3]
