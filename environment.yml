@@ -1,0 +1,39 @@
+# micromamba create -f environment.yml && micromamba activate rmtlib
+# Make uses this environment when it is active. A test keeps it in step with pyproject.toml.
+name: rmtlib
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - make
+  - pip
+  # The library. NumPy and SciPy follow the lock's series, since the outputs pin their digits.
+  - joblib>=1.4
+  - lazy-loader>=0.4
+  - matplotlib-base>=3.9
+  - networkx>=3.2
+  - numpy=2.4
+  - psutil>=5.9
+  - scipy=1.17
+  - sympy>=1.13
+  - threadpoolctl>=3.5
+  - tqdm>=4.66
+  # Tables, digits and clusters
+  - pandas>=2.2
+  - scikit-learn>=1.5
+  - distributed
+  # Notebooks
+  - ipykernel
+  - jupyterlab
+  - nbval>=0.11
+  - papermill>=2.7
+  - pytest
+  - pytest-xdist
+  # Development
+  - hypothesis
+  - mpmath
+  - mypy
+  - pyyaml
+  - ruff=0.17 # the lock's series: another would format differently
+  - setuptools>=77
