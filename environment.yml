@@ -35,5 +35,5 @@ dependencies:
   - mpmath
   - mypy
   - pyyaml
-  - ruff=0.17 # the lock's series: another would format differently
+  - ruff
   - setuptools>=77

@@ -248,16 +248,17 @@ class Model:
         working = max(a * b + 2 * (a + b) * block_size for a, b in itertools.pairwise(self.widths))
         require_memory(f"a draw at widths = {self.widths}, m = {self.m}", 8 * (working + kept))
 
+        data, weights = entry_law(self.data), entry_law(self.weights)
         # One generator a matrix, and X sample by sample: blocks cannot change the draw.
         for_data, *for_weights = np.random.default_rng(rng).spawn(1 + self.layers)
         for start in range(0, self.m, block_size):
             shape = (min(block_size, self.m - start), self.widths[0])
-            Y = self.data.sample(for_data, shape).astype(dtype, copy=False).T
+            Y = data.sample(for_data, shape).astype(dtype, copy=False).T
             yield 0, Y
             for layer, generator in enumerate(for_weights, start=1):
                 # Drawing W again for each block costs little, and holds one W at a time.
                 shape = (self.widths[layer], len(Y))
-                W = self.weights.sample(copy.deepcopy(generator), shape).astype(dtype, copy=False)
+                W = weights.sample(copy.deepcopy(generator), shape).astype(dtype, copy=False)
                 with np.errstate(all="ignore"):
                     Y = self._layer(W, Y, layer, linear and layer == self.layers)
                 yield layer, Y

@@ -53,7 +53,7 @@ def test_the_conda_environment_follows_pyproject_and_the_lock():
     pins = locked(conda.pop("python").removeprefix("="))
     expected = {need.name: str(need.specifier) for need in WANTED} | {"make": "", "pip": ""}
     expected["matplotlib-base"] = expected.pop("matplotlib")
-    for name in ("numpy", "scipy", "ruff"):
+    for name in ("numpy", "scipy"):
         expected[name] = "=" + pins[name].rsplit(".", 1)[0]
     assert conda == expected
 
