@@ -19,6 +19,7 @@ Flags = NDArray[np.bool_]
 Curve = Callable[[Complexes], tuple[Complexes, Complexes, Flags]]
 
 FLOOR = 1e-250  # below this z, products of many small factors would underflow
+CLOSE = 1e-5  # closer than this to an edge, relatively, doubles are not enough
 NEAR = 1e-11  # closer than this to an edge, rounding in z(p) hides the root from Newton
 
 
@@ -66,7 +67,7 @@ def find_edges(
 
 
 class Inverse:
-    """The physical solution p of z(p) = z, for Im z ≥ 0.
+    """The physical solution p of unit·z(p) = λ, for Im λ ≥ 0.
 
     Parameters
     ----------
@@ -74,12 +75,14 @@ class Inverse:
         Gives z(p), d log z/dp, and whether p is physical provided that z(p) is not below the axis.
     roots : array
         The values of p at the edges, ascending.
+    unit : float
+        λ/z.
     """
 
-    def __init__(self, curve: Curve, roots: Floats) -> None:
-        self.curve = curve
+    def __init__(self, curve: Curve, roots: Floats, unit: float) -> None:
+        self.curve, self.unit = curve, unit
         with np.errstate(all="ignore"):
-            edges = curve(roots + 0j)[0].real
+            edges = curve(roots.astype(np.clongdouble))[0].real.astype(float)
         if not edges[0] > FLOOR:
             edges[0], roots = 0.0, np.r_[0.0, roots[1:]]
         # The ends of a gap that is about to close can be equal, or swapped, by rounding.
@@ -87,18 +90,25 @@ class Inverse:
         self.low, self.high = np.maximum(self.edges[::2], FLOOR), self.edges[1::2]
         self.span = np.log1p(np.log(self.high / self.low))
 
-    def __call__(self, z: Complexes) -> Complexes:
+    def __call__(self, x: Floats | Complexes) -> Complexes:
+        z = np.asarray(x / self.unit, dtype=complex)
         nearest = self._nearest_edge(z)
         edge, root = self.edges[nearest], self.roots[nearest]
         reach = np.maximum(NEAR * edge, FLOOR)
+        beyond = x - self.unit * edge  # unlike z − edge, this neither underflows nor changes sign
         near = abs(z - edge) < reach
-        moved = np.where(near, edge + reach * np.exp(1j * np.angle(z - edge)), z)
+        moved = np.where(near, edge + reach * np.exp(1j * np.angle(beyond)), z)
         p = self._solve(moved, self._interpolate(moved, *self._table))
+        # An edge magnifies the rounding of z(p), which adds up over layers: end with more digits.
+        if (close := abs(z - edge) < CLOSE * edge).any():
+            value, slope, _ = self.curve(p[close].astype(np.clongdouble))
+            p[close] -= (value / moved[close] - 1) / slope
         if near.any():
             # So close to an edge, p − root is a power of z − edge: 1/2 if the edge is soft.
             offset, there = p[near] - root[near], moved[near]
             power = ((1 - edge[near] / there) / (offset * self.curve(p[near])[1])).real
-            p[near] = root[near] + offset * (abs(z - edge) / reach)[near] ** power.clip(1e-3, 1)
+            share = abs(beyond[near]) / reach[near] / self.unit
+            p[near] = root[near] + offset * share ** power.clip(1e-4, 1)
         return p
 
     def _nearest_edge(self, z: Complexes) -> NDArray[np.intp]:
@@ -144,7 +154,7 @@ class Inverse:
 
     @np.errstate(all="ignore")  # a wild step gives NaN, which is not verified
     def _polish(self, z: Complexes, guess: Complexes) -> tuple[Complexes, Flags]:
-        """Newton's method for log z as a function of log p, and where it found the physical root."""
+        """Newton's method for log z as a function of log p, and where its root is physical."""
         p, verified = guess.copy(), np.zeros(z.size, dtype=bool)
         todo, previous = np.arange(z.size), np.full(z.size, np.inf)
         for _ in range(10):
@@ -168,18 +178,21 @@ class Inverse:
     def _descend(self, z: Complexes) -> Complexes:
         """Follow the root down from far above each z, in strides that adapt to Newton's success."""
         landing = abs(z - self.edges[self._nearest_edge(z)]).clip(NEAR * abs(z), abs(z)) / 10
-        height = landing + 4 * self.roots[-1]
+        height = abs(z) + 4 * self.roots[-1]
         p, stride, todo = z + 1j * height, np.ones(z.size), np.arange(z.size)
         while todo.size:
-            lower = np.maximum(height[todo] * np.exp(-stride[todo]), landing[todo])
-            found, verified = self._polish(z[todo] + 1j * (lower - landing[todo]), p[todo])
+            lower = height[todo] * np.exp(-stride[todo])
+            lower = np.maximum(lower, landing[todo]) * (height[todo] > landing[todo])
+            found, verified = self._polish(z[todo] + 1j * lower, p[todo])
             p[todo[verified]], height[todo[verified]] = found[verified], lower[verified]
             stride[todo] *= np.where(verified, 2, 0.25)
+            # A gap about to open has no edge yet, but also needs a slow approach.
+            landing[todo[~verified & (lower == 0)]] /= 100
             stuck = stride[todo] < 1e-6
             # Only at a cusp, where a gap is just closing, may the descent stop a hair short.
-            if (lost := stuck & (height[todo] - landing[todo] > NEAR * abs(z[todo]))).any():
+            if (lost := stuck & (height[todo] > NEAR * abs(z[todo]))).any():
                 raise RuntimeError(
                     f"the physical root was lost on the way to z = {z[todo][lost][0]}"
                 )
-            todo = todo[~(stuck | verified & (lower == landing[todo]))]
+            todo = todo[~stuck & (height[todo] > 1e-15 * abs(z[todo]))]
         return p

@@ -1,19 +1,16 @@
 """The law of one layer of random features of given data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..validation import Floats, positive
+from ..validation import Floats
 from .base import EPS, Complexes, as_numbers
 from .continuation import Flags, bisect, find_edges
-from .implicit import ImplicitLaw, free_step, lower_angle
-
-MAX_RATIO = 1e12
-MAX_SPREAD = 1e100
+from .implicit import MAX_RATIO, MAX_SCALE, ImplicitLaw, free_step, lower_angle, within
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,29 +42,26 @@ class DataLaw(ImplicitLaw):
 
     tau: ArrayLike
     ratio: float
+    _values: Floats = field(init=False, compare=False)  # the distinct τ > 0, over the largest
+    _weights: Floats = field(init=False, compare=False)
+    _origin: float = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
-        tau, ratio = check_spectrum(self.tau), positive("ratio", self.ratio)
-        if not 1 / MAX_RATIO <= ratio <= MAX_RATIO:
-            raise ValueError(
-                f"ratio must be between {1 / MAX_RATIO:g} and {MAX_RATIO:g}, not {ratio}"
-            )
+        tau, ratio = check_spectrum(self.tau), within("ratio", self.ratio, MAX_RATIO)
         values, counts = np.unique(tau[tau > 0] / tau[-1], return_counts=True)
         weights = counts / tau.size
         rank = counts.sum() / tau.size / ratio  # of Φ, over n₁
         if abs(rank - 1) <= 4 * EPS:
             rank = 1.0
         origin = 0.0  # −ζ where z = 0
-        if rank > 1:  # then y = 0 there; this form keeps its digits when the rank is close to n₁
-            origin = bisect(
-                lambda x: (
-                    (x / (x + values) @ weights < (rank - 1) * ratio)[:, None]
-                    if rank < 2
-                    else (values / (x + values) @ weights > ratio)[:, None]
-                ),
-                np.zeros(1),
-                np.array([rank]),
-            )[0].item()
+        if rank > 1:  # then y = 0 there
+
+            def before(x: Floats) -> Flags:
+                if rank < 2:  # this form keeps its digits when the rank is close to n₁
+                    return (x / (x + values) @ weights < (rank - 1) * ratio)[:, None]
+                return (values / (x + values) @ weights > ratio)[:, None]
+
+            origin = bisect(before, np.zeros(1), np.array([rank]))[0].item()
         self._set(tau=tuple(tau.tolist()), ratio=ratio, _mass=float(min(1.0, rank)))
         self._set(_values=values, _weights=weights, _origin=origin)
         self._set_edges(self._find_edges(hard=rank == 1), tau[-1] * ratio)
@@ -148,11 +142,10 @@ def check_spectrum(given: ArrayLike) -> Floats:
             f"tau must be finite and not negative, with null eigenvalues set to exactly 0, "
             f"but tau[{wrong[0]}] is {tau[wrong[0]]}"
         )
-    if not tau.any():
-        raise ValueError("tau must hold a positive eigenvalue, but all are 0")
-    if (least := tau[tau > 0].min()) < tau.max() / MAX_SPREAD:
+    within("the largest of tau", float(tau.max()), MAX_SCALE)
+    if (least := tau[tau > 0].min()) < tau.max() / MAX_SCALE:
         raise ValueError(
-            f"tau must span a factor of at most {MAX_SPREAD:g}, not {least:g} to {tau.max():g}: "
+            f"tau must span a factor of at most {MAX_SCALE:g}, not {least:g} to {tau.max():g}: "
             "set null eigenvalues to exactly 0"
         )
     return np.sort(tau)

@@ -3,7 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Context, Decimal, localcontext
 from typing import NamedTuple
 
@@ -12,10 +12,9 @@ import numpy as np
 from ..validation import Floats, nonnegative, positive
 from .base import EPS, Complexes, as_numbers
 from .continuation import Flags, find_edges
-from .implicit import ImplicitLaw, free_step, lower_angle
+from .implicit import MAX_RATIO, MAX_SCALE, ImplicitLaw, free_step, lower_angle, within
 
-MAX_LAYERS = 1000
-MAX_SHAPE = 1e12
+MAX_LAYERS = 200
 
 
 class Layer(NamedTuple):
@@ -48,7 +47,7 @@ class DeepLaw(ImplicitLaw):
         ν₀ = MP(γ₀),    ν_l = MP(γ_l) ⊠ (1 − r + r ν_{l−1}).
 
     One layer gives Theorem 2.3, and θ₂ = 0 gives Theorem 2.6. The general case is derived and
-    checked by simulation, but not proved here; see Fan and Wang, arXiv:2005.11879, for related work.
+    checked by simulation, but not proved here. Related work: Fan and Wang, arXiv:2005.11879.
 
     Parameters
     ----------
@@ -57,7 +56,7 @@ class DeepLaw(ImplicitLaw):
     phi : float
         n₀/m.
     psi : sequence of float
-        n_p/n_{p+1}, one for each of at most 1,000 layers. Every n_l/m must lie within 1e±12.
+        n_p/n_{p+1}, one for each of at most 200 layers. Every n_l/m must lie within 1e±12.
 
     Notes
     -----
@@ -66,6 +65,7 @@ class DeepLaw(ImplicitLaw):
         v₀ = w,   N_l = N_{l−1} + c_l v_l,   v_{l+1} = v_l/(1 + γ_l N_l),   z = (1 + N_L)/v_{L+1}.
 
     An eigenvalue is λ = θ₁z/γ_L. The unknown is p = 1/w − 1/w*, where z(w*) = 0.
+    An edge below about 1e-250·θ₁ is given as 0, and the law there is an extrapolated power.
 
     Examples
     --------
@@ -78,9 +78,12 @@ class DeepLaw(ImplicitLaw):
     theta2: float
     phi: float
     psi: Sequence[float]
+    _layers: list[Layer] = field(init=False, repr=False, compare=False)
+    _pole: float = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        theta1, theta2 = positive("theta1", self.theta1), nonnegative("theta2", self.theta2)
+        theta1 = within("theta1", self.theta1, MAX_SCALE)
+        theta2 = nonnegative("theta2", self.theta2)
         if theta2 > theta1:
             raise ValueError(f"theta2 must be at most theta1 = {theta1}, not {theta2}")
         given = as_numbers("psi", self.psi)
@@ -107,9 +110,10 @@ class DeepLaw(ImplicitLaw):
                 shift, dN = shift + layer.weight * shift_v, dN + layer.weight * v * dlog_v
             y = layer.y + layer.shape * shift
             yield State(layer, shift, y, v, dN, dlog_v)
-            over_y = 1 / y
-            v, dlog_v = v * over_y, dlog_v - layer.shape * dN * over_y
-            shift_v = (shift_v - layer.next_v * layer.shape * shift) * over_y
+            with np.errstate(all="ignore"):  # v overflows where z underflows; N and y do not
+                over_y = 1 / y
+                v, dlog_v = v * over_y, dlog_v - layer.shape * dN * over_y
+                shift_v = (shift_v - layer.next_v * layer.shape * shift) * over_y
 
     def _curve(self, p: Complexes) -> tuple[Complexes, Complexes, Flags]:
         # Each layer is on its own physical branch if every ζ_l is above the axis.
@@ -132,7 +136,7 @@ class DeepLaw(ImplicitLaw):
         # Scaled by r^(L−l), the map 1 − r + r·x of each layer is a shift by its weight.
         binomials = np.array([[float(math.comb(j, i)) for i in range(q + 1)] for j in range(q + 1)])
         orders = np.arange(q + 1)
-        powers, moments = abs(orders[:, None] - orders), 0.0**orders
+        powers, moments = abs(orders[:, None] - orders), np.eye(q + 1)[0]
         for layer in self._layers:
             moments = free_step(binomials * (layer.weight / top) ** powers @ moments, layer.shape)
         return moments
@@ -153,7 +157,8 @@ class DeepLaw(ImplicitLaw):
             opened, failed = np.full(p.shape, last), np.full(p.shape, last + 1)
             rising = np.zeros(p.shape, dtype=bool)
             a, dN = np.ones_like(p, complex), np.zeros_like(p, complex)
-            for l, state in enumerate(self._states(p * (1 + 1e-30j))):  # Im is a derivative in p
+            nudged = p.astype(complex) * (1 + 1e-30j)  # imaginary parts are then derivatives in p
+            for l, state in enumerate(self._states(nudged)):
                 dzeta = dN - a * state.dlog_v  # v_l dζ_l/dp
                 a, dN = state.layer.a + state.shift, state.dN
                 slope = state.y + state.layer.shape * a * dN / dzeta
@@ -161,9 +166,9 @@ class DeepLaw(ImplicitLaw):
                 failed[fails], rising[fails] = l, slope.imag[fails] > 0
                 if not linear:
                     opened[(opened == last) & (state.y.real <= 0)] = l
-            within = (opened == wanted) & (failed > wanted)
-            rightwards = (np.minimum(opened, failed) > wanted) | within & rising | (p > self._pole)
-            return within & (failed > last), rightwards
+            ours = (opened == wanted) & (failed > wanted)
+            rightwards = (np.minimum(opened, failed) > wanted) | ours & rising | (p > self._pole)
+            return ours & (failed > last), rightwards
 
         low = self._pole * np.r_[1e-60, np.full(len(narrow), 1e-60), 1]
         high = self._pole * np.r_[1, np.ones(len(narrow)), 1e60]
@@ -177,9 +182,9 @@ def layer_shapes(phi: float, psi: Sequence[float]) -> list[float]:
     """γ_l = m/n_l for l = 0, …, L, with sizes that differ only by rounding made equal."""
     with np.errstate(all="ignore"):
         shapes = np.cumprod([1 / phi, *psi])
-    if (wrong := np.flatnonzero((shapes > MAX_SHAPE) | (shapes < 1 / MAX_SHAPE))).size:
+    if (wrong := np.flatnonzero((shapes > MAX_RATIO) | (shapes < 1 / MAX_RATIO))).size:
         raise ValueError(
-            f"phi and psi must keep every n_l/m between {1 / MAX_SHAPE:g} and {MAX_SHAPE:g}, "
+            f"phi and psi must keep every n_l/m between {1 / MAX_RATIO:g} and {MAX_RATIO:g}, "
             f"but give m/n_{wrong[0]} = {shapes[wrong[0]]:g}"
         )
     for size in (shapes.max(), 1.0):  # only these ties decide on an atom or a hard edge
@@ -198,7 +203,7 @@ def solve_origin(theta1: float, theta2: float, shapes: list[float]) -> tuple[lis
         weights = [r**depth, *((1 - r) * (r**k if k else 1) for k in reversed(range(depth)))]
         steps = list(zip(map(Decimal, shapes), weights, strict=True))
 
-        def run(v: Decimal) -> list[tuple[Decimal, ...]]:
+        def run(v: Decimal) -> Sequence[tuple[Decimal, ...]]:
             """The rows of the layers, as far as z stays negative."""
             N, rows = Decimal(0), []
             for shape, weight in steps:

@@ -14,11 +14,20 @@ from abc import abstractmethod
 
 import numpy as np
 
-from ..validation import Floats
+from ..validation import Floats, positive
 from .base import Complexes, Law
 from .continuation import Flags, Inverse
 
 MAX_MOMENT = 300
+MAX_RATIO = 1e12
+MAX_SCALE = 1e100
+
+
+def within(name: str, value: object, limit: float) -> float:
+    """Return `value` as a float, or refuse it unless it lies between 1/limit and limit."""
+    if not 1 / limit <= (number := positive(name, value)) <= limit:
+        raise ValueError(f"{name} must lie between {1 / limit:g} and {limit:g}, not {number}")
+    return number
 
 
 def free_step(moments: Floats, shape: float) -> Floats:
@@ -42,7 +51,6 @@ def lower_angle(values: Complexes) -> Floats:
 class ImplicitLaw(Law):
     """A law known through a curve z(p), with eigenvalues λ proportional to z."""
 
-    _unit: float  # λ/z
     _inverse: Inverse
 
     @abstractmethod
@@ -62,19 +70,21 @@ class ImplicitLaw(Law):
         """The moments of z/top among the eigenvalues of Y*Y, of orders 0 to q."""
 
     def _set_edges(self, roots: Floats, unit: float) -> None:
-        """Finish building the law, given the values of p at the edges."""
-        inverse = Inverse(self._curve, roots)
+        """Finish building the law, given the values of p at the edges and λ/z."""
+        inverse = Inverse(self._curve, roots, unit)
         edges = (unit * inverse.edges).reshape(-1, 2).tolist()
-        self._set(_inverse=inverse, _unit=unit, intervals=tuple(map(tuple, edges)))
+        self._set(_inverse=inverse, intervals=tuple(map(tuple, edges)))
 
+    @np.errstate(over="ignore")  # next to a hard edge, G can pass the largest float
     def _stieltjes(self, z: Complexes) -> Complexes:
-        return -self._shift(self._inverse(z / self._unit)) / self.ratio / z
+        return -self._shift(self._inverse(z)) / self.ratio / z
 
+    @np.errstate(over="ignore")
     def _pdf(self, x: Floats) -> Floats:
-        return -self._shift(self._inverse(x / self._unit + 0j)).imag / (np.pi * self.ratio) / x
+        return -self._shift(self._inverse(x)).imag / (np.pi * self.ratio) / x
 
     def _tail(self, x: Floats) -> Floats:
-        return self._tail_at(self._inverse(x / self._unit + 0j))
+        return self._tail_at(self._inverse(x))
 
     def _gap_tails(self) -> Floats:
         return self._tail_at(self._inverse.roots[1:-1].reshape(-1, 2).mean(axis=1) + 0j)
