@@ -75,6 +75,10 @@ def entry_law(spec: EntryLike, argument: str = "weights") -> EntryLaw:
             f"{argument} = {spec!r} is not an entry law: give a frozen scipy.stats distribution, "
             f"such as stats.t(9), or one of {', '.join(NAMED)}"
         )
+    return _standardized(spec, argument)
+
+
+def _standardized(spec: Any, argument: str) -> EntryLaw:
     shapes = [*map(str, spec.args), *(f"{key}={value}" for key, value in spec.kwds.items())]
     name = f"{spec.dist.name}({', '.join(shapes)})"
     mean, deviation = spec.mean(), spec.std()
