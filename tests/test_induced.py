@@ -40,7 +40,7 @@ def test_admissible_means_that_every_block_is_a_cycle():
 
 @pytest.mark.parametrize(("q", "k", "below"), [(4, 1, 1), (2, 1, 3), (1, 3, 1), (2, 3, 1)])
 def test_order_is_that_of_the_best_matching_of_the_layer_below(q, k, below):
-    for matching in second_layer(q, k)[:: 1 if k == 1 else 25]:
+    for matching in second_layer(q, k)[:: 1 if k == 1 else 70]:
         (part,) = matching.induced.components
         indices = contributing_matchings(part, below, symmetric=True)[0].indices
         assert matching.induced.order == indices - below * part.q

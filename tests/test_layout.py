@@ -86,6 +86,22 @@ def test_long_cycles_are_circles():
             assert np.ptp(radii) < 1e-9
 
 
+def test_a_long_edge_does_not_graze_a_vertex_between_its_sample_points():
+    assert_legible(
+        CoincidenceGraph((0, 0, 1, 1, 2, 2, 3, 4), (0, 0, 1, 2, 3, 4, 1, 2)).edges, [0] * 16
+    )
+
+
+def test_beads_near_the_tangent_of_a_parent_cycle_find_room():
+    assert_legible(CoincidenceGraph((0, 0, 0, 1, 2), range(5)).edges, [4] * 10)
+
+
+def test_a_rooted_tree_hangs_down():
+    edges = [(0, 1), (0, 2), (2, 3), (2, 4), (2, 5), (5, 6)]
+    points = lay_out(edges, root=0).points
+    assert all(points[vertex].imag < points[0].imag for _, vertex in edges)
+
+
 def test_forests_stars_and_unequal_niches():
     star = [(n, "hub") for n in range(27) for _ in range(2)]
     assert_legible([*star, ("a", "b"), ("b", "c"), ("b", "d")], [0] * 57)

@@ -22,6 +22,10 @@ cycle = CoincidenceGraph.cycle
 CACTUS = CoincidenceGraph((0, 1, 0, 2, 3), (0, 1, 2, 3, 3))
 
 
+def tie(stroke):
+    return stroke.dashed and stroke.color == GREEN
+
+
 def links(picture):
     """How many strokes of each colour join each two labels."""
 
@@ -29,7 +33,7 @@ def links(picture):
         (mark,) = (mark for mark in picture.marks if abs(mark.centre - z) < 1e-6)
         return mark.label.replace("_", "")
 
-    thin = (stroke for stroke in picture.strokes if stroke.width < 0.1)
+    thin = (stroke for stroke in picture.strokes if stroke.width < 0.1 and not tie(stroke))
     return Counter((s.color, label(s.curve[0]), label(s.curve[-1])) for s in thin)
 
 
@@ -69,13 +73,26 @@ def test_links_join_the_blue_vertices_that_share_an_entry(graph, words, layers, 
     }
 
 
-@pytest.mark.parametrize(("q", "k"), [(1, 5), (2, 3), (3, 7), (8, 1)])
-def test_links_of_a_leading_matching_run_over_no_vertex(q, k):
-    picture = sketch(pair_up(cycle(q), "z " * 2 * q, k))
+@pytest.mark.parametrize(
+    "matching",
+    [
+        *(pair_up(cycle(q), "z " * 2 * q, k) for q, k in [(1, 5), (2, 3), (3, 7), (8, 1)]),
+        Matching(CoincidenceGraph((0, 0), (0, 0)), "abc ade bdf cef"),
+        Matching(CoincidenceGraph((0, 0), (0, 0)), "abc dbe dfc afe"),
+    ],
+)
+def test_links_run_over_no_vertex(matching):
+    picture = sketch(matching)
     for stroke in (stroke for stroke in picture.strokes if stroke.color == BLUE):
         for mark in picture.marks:
             distance = np.abs(stroke.curve - mark.centre)
             assert min(distance[[0, -1]]) < 1e-6 or distance.min() > mark.radius
+
+
+def test_bridges_with_one_index_are_tied():
+    words = {"x y y z z x": 0, "x x x z z x": 1, "x x x x x x": 2}
+    ties = {w: sum(map(tie, sketch(Matching(cycle(3), w), layers=2).strokes)) for w in words}
+    assert ties == words
 
 
 def test_bridges_are_green_in_the_induced_graph():
@@ -90,7 +107,7 @@ def test_trees_niches_and_the_recursion():
     assert "".join(mark.label[0] for mark in niche.marks) == "ijzaaaabb"
     assert sum(stroke.dashed for stroke in niche.strokes) == 2
     hanging = {(a[0], b) for _, a, b in links(sketch_recursion(cycle(3))) if b[0] == "H"}
-    assert hanging == {("i", "Hψ"), ("j", "Hφ")}
+    assert hanging == {("i", "Hψ"), ("j", "Hϕ")}
 
 
 @pytest.mark.parametrize(

@@ -123,12 +123,15 @@ def _lettering(label: str) -> Path:
     main, _, subscript = label.partition("_")
     parts = [_glyphs(main, (0, 0), 1.0)]
     if subscript:
-        parts.append(_glyphs(subscript, (parts[0].vertices[:, 0].max() + 0.04, -0.2), 0.72))
+        parts.append(_glyphs(subscript, (_ink(parts[0])[:, 0].max() + 0.04, -0.2), 0.72))
     path = Path.make_compound_path(*parts)
-    inked = path.vertices[path.codes != Path.CLOSEPOLY]
-    low, high = inked.min(axis=0), inked.max(axis=0)
+    low, high = _ink(path).min(axis=0), _ink(path).max(axis=0)
     scale = min(1.15 if subscript else 1.4, 1.45 / np.hypot(*(high - low)))
     return path.transformed(Affine2D().translate(*-(low + high) / 2).scale(scale))
+
+
+def _ink(path: Path) -> NDArray[np.float64]:
+    return np.asarray(path.vertices, dtype=float)[np.asarray(path.codes) != Path.CLOSEPOLY]
 
 
 def _glyphs(text: str, corner: tuple[float, float], size: float) -> Path:

@@ -52,11 +52,13 @@ class Layout:
         return centres, np.where(np.arange(len(centres)) < len(vertices), VERTEX, BEAD)
 
 
-def lay_out(edges: Sequence[Edge], beads: Sequence[int] | None = None) -> Layout:
+def lay_out(
+    edges: Sequence[Edge], beads: Sequence[int] | None = None, root: Hashable = None
+) -> Layout:
     """Place a multigraph without loops, with ``beads[t]`` beads on edge t.
 
     No two vertices or beads overlap, and the edges of a cactus do not cross. Connected parts
-    stand side by side.
+    stand side by side, and the one that holds `root` hangs down from it.
     """
     beads = beads or [0] * len(edges)
     simple = nx.Graph(list(edges))
@@ -69,8 +71,11 @@ def lay_out(edges: Sequence[Edge], beads: Sequence[int] | None = None) -> Layout
         )
     planner = _Planner(edges, beads, simple)
     parts, left = [], 0.0
-    for vertices in nx.connected_components(planner.tree):
-        part = _level(planner.whole(vertices))
+    for blocks in nx.connected_components(planner.tree):
+        if blocks.intersection(planner.at.get(root, ())):
+            part = planner.around(root, 1.0).moved(-1j)
+        else:
+            part = _level(planner.whole(blocks))
         z = part.outline
         parts.append(part.moved(1, left - z.real.min() - 0.5j * (z.imag.min() + z.imag.max())))
         left += np.ptp(z.real) + 4 * VERTEX
@@ -110,11 +115,13 @@ class _Planner:
         elif centre not in self.blocks:
             long = [block for block in self.at[centre] if len(block) > 2]
             if len(long) != 1:
-                hub = Layout({centre: 0j}, {}, {})
-                return _merge([hub, self.fan(centre, (), np.pi)])
+                return self.around(centre, np.pi)
             centre = long[0]
         degrees = self.degrees(centre)
         return self.branch(centre, max(degrees, key=degrees.__getitem__), None)
+
+    def around(self, vertex: Hashable, half: float) -> Layout:
+        return _merge([Layout({vertex: 0j}, {}, {}), self.fan(vertex, (), half)])
 
     def fan(self, vertex: Hashable, parent: Block, half: float) -> Layout:
         """All that hangs from `vertex`, put at 0, within the angle `half` of the positive axis."""
@@ -200,7 +207,7 @@ class _Planner:
         for t, curve in own.curves.items():
             ratios.append(np.abs(np.diff(curve)).sum() / max(1.6, 0.62 * (self.beads[t] + 1.8)))
             others = np.array([z for v, z in own.points.items() if v not in self.edges[t]])
-            ratios.append(np.abs(others[:, None] - curve).min(initial=np.inf) / (VERTEX + _PAD))
+            ratios.append(distances(others, curve).min(initial=np.inf) / (VERTEX + _PAD))
         return 1 / max(min(ratios), 1e-9)
 
     def free_angle(self, own: Layout, vertex: Hashable) -> tuple[complex, float]:
@@ -220,7 +227,7 @@ def _polygon(
     order: Sequence[Hashable], bundles: Mapping[Any, list[Any]], bend: float, twist: float
 ) -> dict[int, Points]:
     """Hubs round a circle, and the paths between two of them as a bundle of circular arcs."""
-    count, curves = len(order), {}
+    count, curves = len(order), dict[int, Points]()
     turns = [(n + twist * np.sin(n * n)) / count for n in range(count)]
     corner = dict(zip(order, 1 - np.exp(2j * np.pi * np.array(turns)), strict=True))
     for (a, b), paths in bundles.items():
@@ -228,7 +235,7 @@ def _polygon(
         step = (order.index(b) - order.index(a)) % count
         outward = 0 if count == 2 else {1: 1, count - 1: -1}.get(step, 0)
         middle = outward * 1.5 / count if outward else bend
-        angles = np.linspace(-spread, spread, len(paths)) if paths[1:] else [0.0]
+        angles = np.linspace(-spread, spread, len(paths)) * (outward or 1) if paths[1:] else [0.0]
         for path, angle in zip(paths, np.add(angles, middle), strict=True):
             turn = 2j * (angle or 1e-9)
             chord = (corner[b] - corner[a]) / np.expm1(turn)
@@ -246,26 +253,30 @@ def _crossings(order: Sequence[Hashable], bundles: Mapping[Any, list[Any]]) -> i
     return sum(m * n for (a, b, m), (c, d, n) in combinations(chords, 2) if a < c < b < d)
 
 
+def distances(points: Points, curves: Any) -> NDArray[np.float64]:
+    """From each point to the nearest segment of one curve, or of several."""
+    step = np.diff(curves).ravel()
+    offset = points[:, None] - np.asarray(curves)[..., :-1].ravel()
+    return np.abs(offset - np.clip((offset / step).real, 0, 1) * step).min(axis=1)
+
+
 def _spills(layout: Layout, half: float) -> bool:
     """Whether anything leaves the angle `half` on either side of the positive axis."""
     (centres, radii), z = layout.discs(), layout.outline
-    reach = np.abs(np.angle(centres)) + np.arcsin(np.minimum(1, (radii + _PAD / 2) / abs(centres)))
+    reach = np.abs(np.angle(centres)) + np.arcsin(np.minimum(1, (radii + _PAD) / abs(centres)))
     return max(reach.max(), np.abs(np.angle(z[abs(z) > 1e-6])).max()) > half + 1e-6
 
 
 def _collide(a: Layout, b: Layout, hinge: Hashable = None) -> bool:
     """Whether two drawings come too close or cross, except at the vertex that joins them."""
     (p, r), (q, s) = a.discs(hinge), b.discs()
-    if any(
-        (np.abs(centres[:, None] - others) < room + 2 * _PAD).any()
-        for centres, others, room in (
-            (p, q, r[:, None] + s),
-            (p, b.outline, r[:, None]),
-            (q, a.outline, s[:, None]),
-        )
-    ):
-        return True
-    return bool((_straddles(a, b) & _straddles(b, a).T).any())
+    # Curves get less margin than `_spills` leaves, or growing a block might never clear them.
+    return bool(
+        (np.abs(p[:, None] - q) < r[:, None] + s + 2 * _PAD).any()
+        or (distances(p, list(b.curves.values())) < r + _PAD / 2).any()
+        or (distances(q, list(a.curves.values())) < s + _PAD / 2).any()
+        or (_straddles(a, b) & _straddles(b, a).T).any()
+    )
 
 
 def _straddles(a: Layout, b: Layout) -> NDArray[np.bool_]:
@@ -280,7 +291,7 @@ def _level(layout: Layout) -> Layout:
     """Turn a drawing so that it lies flat, with its first edge on the left."""
     turns = np.exp(1j * np.radians([0, 90, 45, 135, 30, 60, 120, 150]))
     heights = np.ptp((turns[:, None] * layout.outline).imag, axis=1)
-    layout = layout.moved(turns[np.argmax(heights < 1.05 * heights.min())])
+    layout = layout.moved(turns[np.argmax(heights < 1.25 * heights.min())])
     behind = layout.curves[min(layout.curves)][0].real > layout.outline.real.mean() + 1e-6
     return layout.moved(-1) if behind else layout
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ import numpy as np
 from ..combinatorics.graphs import CoincidenceGraph
 from ..combinatorics.induced import InducedGraph
 from ..combinatorics.matchings import Graph, GraphPair, Matching
-from .layout import BEAD, VERTEX, Layout, Points, along, lay_out
+from .layout import BEAD, VERTEX, Layout, Points, along, distances, lay_out
 
 RED, BLUE, GREEN, ORANGE, GREY = "#C8281E", "#0072B2", "#009E73", "#E69F00", "#555555"
 LONG_TINT, SHORT_TINT = "#FBE3E0", "#FFF1C9"  # cycles that weigh θ₂, and those that weigh θ₁
@@ -110,7 +110,7 @@ def sketch_recursion(graph: CoincidenceGraph) -> Sketch:
     picture = _skeleton(graph, layout)
     picture.fills += _cycle_fills(graph, layout)
     for t, (vertex, end) in enumerate(hanging, start=len(graph.edges)):
-        label = "H_ψ" if vertex[0] == "i" else "H_φ"
+        label = "H_ψ" if vertex[0] == "i" else "H_ϕ"
         picture.strokes.append(Stroke(layout.curves[t], GREY, 0.035, dashed=True))
         picture.marks.append(Mark(layout.points[end], label, GREY, "#EEEEEE", radius=VERTEX + 0.08))
     return picture
@@ -155,7 +155,7 @@ def _cycle_fills(graph: CoincidenceGraph, layout: Layout) -> Iterator[tuple[Poin
 def _tree(tree: nx.Graph) -> Sketch:
     """Edges show the length of their ``"cycle"``, and are dashed if they are ``"glued"``."""
     edges = list(tree.edges(data=True))
-    layout = lay_out([edge[:2] for edge in edges], [1] * len(edges))
+    layout = lay_out([edge[:2] for edge in edges], [1] * len(edges), root=0)
     picture = Sketch()
     for t, (_, _, data) in enumerate(edges):
         picture.strokes.append(Stroke(layout.curves[t], GREY, dashed=data.get("glued", False)))
@@ -191,7 +191,7 @@ def _decorate(picture: Sketch, matching: Matching, layout: Layout, layers: int) 
             at_i, at_j = (powers[vertex, ell] > word.count(ell) for vertex in (i, j))
             place[ell] = at_j and layers == 1, not at_i, ell
         niches.append(_thread(picture, sorted(word, key=place.__getitem__), inks, layout, t))
-    links: dict[Hashable, Stroke] = {}
+    links: dict[tuple[frozenset[int], str], Stroke] = {}
     for vertex, ell in powers:
         if layers == 2 and vertex[0] == "j":
             continue
@@ -200,11 +200,16 @@ def _decorate(picture: Sketch, matching: Matching, layout: Layout, layers: int) 
         for t, u in _neighbours(met, layout, end):
             key = frozenset((t, u)), ell  # parallel niches would be linked round both ends
             a, b = niches[t][ell][end], niches[u][ell][end]
-            curve = _link(a.centre, way * a.left, b.centre, -way * b.left)
+            curve = _dodge(_link(a.centre, way * a.left, b.centre, -way * b.left), picture.marks)
             if (vertex, ell) in special:
                 links[key] = Stroke(curve, accent, 0.07)
             links.setdefault(key, Stroke(curve, BLUE, 0.04))
     picture.strokes += links.values()
+    if layers == 2:  # bridges with one index share no entry, so a dashed line ties them
+        for ell in sorted(matching.induced.bridges):
+            middles = [along(link.curve, 0.5) for key, link in links.items() if key[1] == ell]
+            ties = (np.linspace(a, b, 9, dtype=np.complex128) for a, b in pairwise(middles))
+            picture.strokes += [Stroke(_dodge(z, picture.marks), GREEN, 0.04, True) for z in ties]
     return picture
 
 
@@ -239,6 +244,16 @@ def _neighbours(niches: list[int], layout: Layout, end: int) -> list[tuple[int, 
     if len(ring) < 3 or gaps[widest] > np.pi:
         del gaps[widest]
     return list(gaps)
+
+
+def _dodge(curve: Points, marks: list[Mark]) -> Points:
+    """The curve, bowed sideways as little as will keep it off the vertices that it passes."""
+    others = [mark for mark in marks if np.abs(curve[[0, -1]] - mark.centre).min() > 1e-6]
+    centres, radii = np.array([m.centre for m in others]), np.array([m.radius for m in others])
+    chord = curve[-1] - curve[0]
+    bow = 1j * np.exp(1j * np.angle(chord)) * np.sin(np.linspace(0, np.pi, len(curve)))
+    bowed = (curve + 0.08 * sign * n * bow for n in range(10) for sign in (1, -1))
+    return next((z for z in bowed if (distances(centres, z) > radii + 0.08).all()), curve)
 
 
 def _link(a: complex, leave: complex, b: complex, back: complex, reach: float = 0) -> Points:
