@@ -144,7 +144,8 @@ class Chart:
         if not steps:
             return np.full_like(tau, np.nan)
         with np.errstate(all="ignore"):
-            left, left_slope = self.numerator[0] * tau, self.numerator[0]
+            left = self.numerator[0] * tau
+            left_slope: Any = self.numerator[0]
             for coefficient in [*self.numerator[1:], *[0.0] * (self.order - 1)]:
                 if coefficient:
                     left += coefficient
@@ -171,10 +172,10 @@ class PhysicalRoot:
         lost = sum(abs(math.log10(x)) for x in (self.r, self.delta, phi, psi) if x)
         digits = 75 + 4 * round(lost)
         with localcontext(Context(prec=digits)):
-            self._build(*map(Decimal, (theta1, theta2, phi, psi)), Decimal(10) ** (-digits // 3))
+            self._build(Decimal(10) ** (-digits // 3), *map(Decimal, (theta1, theta2, phi, psi)))
 
     def _build(
-        self, theta1: Decimal, theta2: Decimal, phi: Decimal, psi: Decimal, tolerance: Decimal
+        self, tolerance: Decimal, theta1: Decimal, theta2: Decimal, phi: Decimal, psi: Decimal
     ) -> None:
         r, zero = theta2 / theta1, Decimal(0)
         if r == 0:
