@@ -73,6 +73,7 @@ def execute(jobs: Sequence[Job]) -> Iterator[Outcome]:
 def validate(paths: Sequence[Path], root: Path) -> bool:
     """Whether nbval, in strict mode, reproduces every stored output."""
     options = ["--nbval", "--nbval-current-env", f"--nbval-cell-timeout={CELL_TIMEOUT}"]
+    options.append(f"--nbval-sanitize-with={Path(__file__).with_name('nbval.cfg')}")
     plugins = ["-p", kernels.__name__, "-p", "no:cacheprovider", "-p", "no:hypothesispytest"]
     parallel = ["-n", str(_workers(paths)), "--dist=loadfile"] if len(paths) > 1 else []
     files = [str(path.relative_to(root)) for path in paths]
