@@ -5,6 +5,7 @@ import pytest
 
 from rmtlib.combinatorics.enumeration import contributing_matchings
 from rmtlib.combinatorics.graphs import CoincidenceGraph
+from rmtlib.combinatorics.induced import _most_cycles
 from rmtlib.combinatorics.matchings import Matching
 
 cycle = CoincidenceGraph.cycle
@@ -52,6 +53,19 @@ def test_only_non_crossing_identifications_of_bridges_lead(q, bell, catalan):
     assert (orders.total(), orders[0], max(orders)) == (bell, catalan, 0)
 
 
+def test_the_shortcuts_lose_no_cycle():
+    for matching in second_layer(2, 3) + second_layer(6, 1):
+        edges = Counter(matching.induced.edges)
+        single = frozenset(edge for edge, n in edges.items() if n % 2)
+        most = len(_most_cycles(single)) + (edges.total() - len(single)) // 2
+        assert len(matching.induced.cycle_lengths) == most
+
+
+def test_a_long_cycle_needs_no_search():
+    long = Matching(cycle(40), [[i] for i, _ in cycle(40).edges])
+    assert (long.induced.cycle_lengths, long.two_layer_order) == ((80,), 0)
+
+
 def test_a_forest_of_stars_is_matched_in_its_turn():
     stars = Matching(CoincidenceGraph((0, 0, 1), (0, 1, 1)), "ab ab cd ef ef cd").induced
     assert [(part.q, part.b) for part in stars.components] == [(2, 2), (4, 4)]
@@ -62,6 +76,7 @@ def test_a_forest_of_stars_is_matched_in_its_turn():
 def test_refusals():
     with pytest.raises(ValueError, match="odd degree"):
         _ = Matching(cycle(1), "aab abb").induced.components
-    words = [[(t + 1) // 2 % 5 * 3 + n for n in range(3)] for t in range(10)]
+    with pytest.raises(ValueError, match="odd degree"):
+        _ = Matching(cycle(1), "aab abb").induced.cycle_lengths
     with pytest.raises(ValueError, match="too large"):
-        _ = Matching(cycle(5), words).induced.cycle_lengths
+        _ = Matching(cycle(14), [[i % 7] for (_, i), _ in cycle(14).edges]).induced.cycle_lengths

@@ -96,6 +96,12 @@ def test_beads_near_the_tangent_of_a_parent_cycle_find_room():
     assert_legible(CoincidenceGraph((0, 0, 0, 1, 2), range(5)).edges, [4] * 10)
 
 
+def test_two_crowded_cycles_at_one_vertex_stay_compact():
+    graph = CoincidenceGraph((0, 1, 2, 3, 0, 4, 5, 6), range(8))
+    width = np.ptp(assert_legible(graph.edges, [5] * 16).outline.real)
+    assert width < 3.5 * np.ptp(lay_out(CoincidenceGraph.cycle(4).edges, [5] * 8).outline.real)
+
+
 def test_a_rooted_tree_hangs_down():
     edges = [(0, 1), (0, 2), (2, 3), (2, 4), (2, 5), (5, 6)]
     points = lay_out(edges, root=0).points

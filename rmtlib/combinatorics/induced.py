@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -32,21 +32,25 @@ class InducedGraph:
     edges: tuple[Edge, ...]
     bridges: frozenset[str] = frozenset()
 
+    def _require_even_degrees(self) -> None:
+        degrees = Counter(vertex for edge in self.edges for vertex in edge)
+        if odd := [vertex for vertex, degree in degrees.items() if degree % 2]:
+            raise ValueError(
+                f"the vertex {odd[0]} has odd degree, so the induced graph is not made of closed "
+                "walks: use a matching in which every entry of W has an even power"
+            )
+
     @cached_property
     def components(self) -> tuple[CoincidenceGraph, ...]:
         """Each connected part as a red graph of the layer below, with ℓ renamed i.
 
         A part must be a closed walk, which it is when every entry of W has an even power.
         """
+        self._require_even_degrees()
         around: dict[Node, list[Node]] = {}
         for ell, j in self.edges:
             around.setdefault(ell, []).append(j)
             around.setdefault(j, []).append(ell)
-        if odd := [vertex for vertex, others in around.items() if len(others) % 2]:
-            raise ValueError(
-                f"the vertex {odd[0]} has odd degree, so the induced graph is not made of closed "
-                "walks: use a matching in which every entry of W has an even power"
-            )
         number = {vertex: n for n, vertex in enumerate(around)}
         parts = []
         for start, _ in self.edges:
@@ -67,22 +71,30 @@ class InducedGraph:
         """Whether every one of the `components` is admissible."""
         return all(part.is_admissible for part in self.components)
 
-    @property
+    @cached_property
     def cycle_lengths(self) -> tuple[int, ...]:
         """The lengths, descending, of the most cycles into which the edges can be shared out."""
-        lengths: list[int] = []
-        for part in self.components:
-            if part.is_admissible:
-                lengths += map(len, part.cycle_niches)
-                continue
-            # Two parallel edges always do best as a cycle of their own.
-            single = frozenset(edge for edge, n in Counter(part.edges).items() if n % 2)
-            if len(single) > MAX_TANGLED_EDGES:
-                raise ValueError(
-                    f"a non-admissible induced graph with {len(single)} single edges is too large "
-                    f"to split into cycles: use fewer bridges, for at most {MAX_TANGLED_EDGES}"
-                )
-            lengths += [*_most_cycles(single), *[2] * (part.q - len(single) // 2)]
+        self._require_even_degrees()
+        # Two parallel edges always do best as a cycle of their own, and so do two paths j–ℓ–j′.
+        single = defaultdict(list)
+        for ell, j in sorted(edge for edge, n in Counter(self.edges).items() if n % 2):
+            single[ell].append(j)
+        lengths = [2] * ((len(self.edges) - sum(map(len, single.values()))) // 2)
+        rest: list[Edge] = []
+        for ends, copies in Counter(map(tuple, single.values())).items():
+            pairs = copies // 2 if len(ends) == 2 else 0
+            lengths += [4] * pairs
+            for _ in range(copies - 2 * pairs):
+                rest += [(("l", len(rest)), j) for j in ends]
+        if len(rest) <= MAX_TANGLED_EDGES:
+            lengths += _most_cycles(frozenset(rest))
+        elif self.is_admissible:
+            lengths = [len(cycle) for part in self.components for cycle in part.cycle_niches]
+        else:
+            raise ValueError(
+                f"a non-admissible induced graph with {len(rest)} tangled edges is too large to "
+                f"split into cycles: use a smaller q or k, for at most {MAX_TANGLED_EDGES}"
+            )
         return tuple(sorted(lengths, reverse=True))
 
     @property

@@ -134,13 +134,11 @@ class _Planner:
 
     def branch(self, block: Block, root: Hashable, half: float | None) -> Layout:
         """A block and its descendants, `root` at 0. With `half` None, nothing lies behind it."""
-        curves = self.shape(block, root)
-        z = np.concatenate(list(curves.values()))
-        widest = np.abs(np.angle(z[np.abs(z) > 1e-9])).max()
-        if half is not None and (half < _RIGHT - 1e-9 or max(self.degrees(block).values()) > 2):
-            squeeze = min(1, 0.8 * half / max(widest, 1e-9))  # a circle becomes a petal
-            curves = {t: abs(c) * np.exp(1j * squeeze * np.angle(c)) for t, c in curves.items()}
-        own = self.furnish(curves)
+        own = self.furnish(self.shape(block, root))
+        if half is not None:
+            roomy = own.moved(1.5 * self.least_scale(own))
+            if max(self.degrees(block).values()) > 2 or _spills(roomy, half, root):
+                own = self.furnish(_squeeze(own, 0.8 * half))
         fans = {}
         for vertex in own.points:
             if self.at[vertex][1:] and (half is None or vertex != root):
@@ -150,13 +148,13 @@ class _Planner:
         for _ in range(200):
             hung = {vertex: fan.moved(1, own.points[vertex]) for vertex, fan in fans.items()}
             whole = _merge([own, *hung.values()])
-            if half is not None:
-                del whole.points[root]
             if not (
-                (half is not None and _spills(whole, half))
+                (half is not None and _spills(whole, half, root))
                 or any(_collide(own, fan, vertex) for vertex, fan in hung.items())
                 or any(_collide(a, b) for a, b in combinations(hung.values(), 2))
             ):
+                if half is not None:
+                    del whole.points[root]  # it belongs to the parent
                 return whole
             own = own.moved(1.07)
         raise RuntimeError(f"found no room for the blocks around {root} in {self.edges}")
@@ -203,7 +201,7 @@ class _Planner:
         for t, u in combinations(own.curves, 2):
             if set(self.edges[t]) & set(self.edges[u]):  # room to tell them apart, and for links
                 middles = along(own.curves[t], 0.5) - along(own.curves[u], 0.5)
-                ratios.append(abs(middles) / (1.2 if self.beads[t] + self.beads[u] > 2 else 0.35))
+                ratios.append(abs(middles) / (1.2 if self.beads[t] and self.beads[u] else 0.35))
         for t, curve in own.curves.items():
             ratios.append(np.abs(np.diff(curve)).sum() / max(1.6, 0.62 * (self.beads[t] + 1.8)))
             others = np.array([z for v, z in own.points.items() if v not in self.edges[t]])
@@ -260,11 +258,22 @@ def distances(points: Points, curves: Any) -> NDArray[np.float64]:
     return np.abs(offset - np.clip((offset / step).real, 0, 1) * step).min(axis=1)
 
 
-def _spills(layout: Layout, half: float) -> bool:
-    """Whether anything leaves the angle `half` on either side of the positive axis."""
-    (centres, radii), z = layout.discs(), layout.outline
+def _squeeze(layout: Layout, half: float) -> dict[int, Points]:
+    """The curves, narrowed into the angle `half` round the positive axis: a circle is a petal."""
+    factor = min(1, half / max(_widest(layout), 1e-9))
+    return {t: abs(z) * np.exp(1j * factor * np.angle(z)) for t, z in layout.curves.items()}
+
+
+def _widest(layout: Layout) -> float:
+    z = layout.outline
+    return np.abs(np.angle(z[abs(z) > 1e-6])).max()
+
+
+def _spills(layout: Layout, half: float, root: Hashable) -> bool:
+    """Whether anything but `root` leaves the angle `half` on either side of the positive axis."""
+    centres, radii = layout.discs(root)
     reach = np.abs(np.angle(centres)) + np.arcsin(np.minimum(1, (radii + _PAD) / abs(centres)))
-    return max(reach.max(), np.abs(np.angle(z[abs(z) > 1e-6])).max()) > half + 1e-6
+    return max(reach.max(), _widest(layout)) > half + 1e-6
 
 
 def _collide(a: Layout, b: Layout, hinge: Hashable = None) -> bool:
