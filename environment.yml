@@ -19,9 +19,7 @@ dependencies:
   - sympy>=1.13
   - threadpoolctl>=3.5
   - tqdm>=4.66
-  # Tables, digits and clusters
-  - pandas>=2.2
-  - scikit-learn>=1.5
+  # Clusters
   - distributed
   # Notebooks
   - ipykernel
@@ -30,10 +28,12 @@ dependencies:
   - papermill>=2.7
   - pytest
   - pytest-xdist
+  - scikit-learn>=1.5
   # Development
   - hypothesis
   - mpmath
   - mypy
+  - pandas>=2.2
   - pyyaml
   - ruff
   - setuptools>=77

@@ -93,3 +93,7 @@ def test_bad_parameters_are_named(name, value):
 def test_theta2_above_theta1_is_refused_with_both_values():
     with pytest.raises(ValueError, match=r"theta2 .* theta1 = 1.0, not 1.5"):
         PenningtonWorah(1, 1.5, 1, 1)
+
+
+def test_a_hard_edge_prints_as_zero():
+    assert str(rmt.PenningtonWorah(1, 0.98, 0.625, 0.625).intervals[0][0]) == "0.0"

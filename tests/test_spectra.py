@@ -90,3 +90,10 @@ def test_the_style_overrides_the_users_settings():
     with plt.rc_context({"axes.grid": True}):
         use_style()
         assert not plt.rcParams["axes.grid"]
+
+
+def test_one_eigenvalue_in_a_tiny_bulk_is_not_a_spike():
+    law = rmt.DataLaw([0.01, 1, 100], ratio=3000)
+    x = np.r_[np.zeros(8997), np.mean(law.intervals, axis=1)]
+    heights = rmt.plot_spectrum(x, law, log=True).patches[0].get_data().values
+    assert heights.max() < 3 * heights[heights > 0].min()

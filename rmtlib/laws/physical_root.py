@@ -202,7 +202,7 @@ class PhysicalRoot:
             top, bottom = _expand([x - u for x in zeros]), _expand([x - u for x in poles])
             value = top[-1] / bottom[-1]
             left = [x - value * y for x, y in zip_longest(top[::-1], bottom[::-1], fillvalue=0)]
-            z0 = float(unit * value)
+            z0 = float(unit * value) + 0.0  # a hard edge is 0, not −0
             return Chart(
                 z0=z0,
                 z0_rest=float(unit * value - Decimal(z0)),

@@ -68,7 +68,8 @@ def plot_spectrum(
     crowd = stray.sum() > _CROWD * len(np.atleast_2d(eigenvalues))
     binned = u if crowd and log else u[distance < (_FAR - 1) * span]
     reach = np.ptp([*binned, *bulks.ravel()]) if crowd else span
-    edges = _bin_edges(bulks, reach / count, binned)
+    in_first = np.count_nonzero(u <= bulks[0, 1])
+    edges = _bin_edges(bulks, reach / count, binned, min(12, 1 + in_first // 10))
     heights = np.histogram(u, edges)[0] / (len(values) * np.diff(edges))
     ax.stairs(heights, from_axis(edges), fill=True, color="C0", alpha=0.4, label="simulation")
 
@@ -91,11 +92,15 @@ def plot_spectrum(
         _mark_atom(ax, law.atom, float(null.mean()), color, log)
     if log:
         ax.set_xscale("log")
+        if np.ptp(np.log10(ax.get_xlim())) < 2:  # too few powers of ten to label the axis
+            ax.xaxis.set_major_locator(plt.LogLocator(subs=(1, 2, 5)))
+            ax.xaxis.set_major_formatter("{x:g}")
+        ax.xaxis.set_minor_formatter("")
     else:
         _fit_linear_axis(ax, law.intervals[-1][1], max([values[-1], *predicted]))
     ax.set(ylim=(0, top), xlabel="eigenvalue $\\lambda$", ylabel="density" + " per decade" * log)
     if legend:
-        ax.legend(loc="best" if log else "upper right")
+        ax.legend(loc="best" if log else "upper right", frameon=log, edgecolor="none")
     return ax
 
 
@@ -104,15 +109,18 @@ def _log_floor(positive: Floats, law: Law) -> float:
     return float(np.min(positive, initial=law.intervals[0][1] / 10)) / 2
 
 
-def _bin_edges(bulks: Floats, width: float, sample: Floats) -> Floats:
-    """Bins of about `width` that end where the bulks do, and reach as far as the sample."""
+def _bin_edges(bulks: Floats, width: float, sample: Floats, first: int) -> Floats:
+    """Bins of about `width` that end where the bulks do, and reach as far as the sample.
+
+    The lowest bulk gets at least `first` bins, so that it keeps a shape however narrow it is.
+    """
     stops = [bulks[0, 0]]
     for low, high in bulks:
         if low - stops[-1] > width / 2:
             stops.append(low)
-        if high - stops[-1] > width / 2 or len(stops) == 1:
+        if high - stops[-1] > width / 2 or (len(stops) == 1 and (first > 1 or len(bulks) == 1)):
             stops.append(high)
-    least = [12] + [1] * len(stops) if len(bulks) > 1 else [1]  # a narrow first bulk keeps a shape
+    least = [first if len(bulks) > 1 else 1] + [1] * len(stops)
     pieces = [
         np.linspace(a, b, max(fewest, round((b - a) / width)), endpoint=False)
         for (a, b), fewest in zip(itertools.pairwise(stops), least, strict=False)
