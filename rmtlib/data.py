@@ -12,10 +12,9 @@ from .kernel import Kernel
 from .laws.data_law import DataLaw
 from .sampling import gram_eigenvalues
 from .tables import as_samples
-from .validation import Floats, Seed, integer, require_memory
+from .validation import EPS, Floats, Seed, integer, require_memory
 
 MAX_SAMPLES = 10_000
-EPS = float(np.finfo(float).eps)
 
 
 @dataclass(frozen=True, eq=False, init=False)

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .laws.base import Law, as_numbers
-from .validation import Floats
+from .laws.base import Law
+from .validation import Floats, as_numbers
 
 
 def ks_distance(eigenvalues: ArrayLike, law: Law) -> float:

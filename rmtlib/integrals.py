@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from .activations import Activation, ActivationLike, resolve
-from .quadrature import EPS, adapt
-from .validation import Floats, integer, positive
+from .quadrature import adapt
+from .validation import EPS, Floats, integer, positive
 
 MAX_DEGREE = 150
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from .validation import Floats
+from .validation import EPS, Floats
 
 # Clenshaw–Curtis panels include their ends, so a jump cannot hide between two of them.
 _NODES = chebyshev.chebpts2(17)
@@ -18,7 +18,6 @@ _REACHES = (12, 20, 35, 50)  # in standard deviations; exp(−z²/4) underflows 
 _OFFSET = math.pi / 1000  # keeps nodes off 0, where sin(x)/x and the like are undefined
 _MAX_SPLITS = 80
 _MAX_PANELS = 100_000
-EPS = float(np.finfo(float).eps)
 
 
 class Rule(NamedTuple):

@@ -1,7 +1,7 @@
 """Ridge regression on one layer of random features: its errors, predicted and fitted.
 
 The prediction is derived heuristically and checked by simulation, not proved here. For related
-work see Louart, Liao and Couillet, arXiv:1702.05419, and Mei and Montanari (2019).
+work see Louart, Liao and Couillet (2018), and Mei and Montanari (2019).
 """
 
 import math
@@ -10,8 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .laws.base import EPS, as_numbers
-from .validation import Floats, nonnegative
+from .validation import EPS, Floats, as_numbers, nonnegative
 
 
 class RidgeErrors(NamedTuple):

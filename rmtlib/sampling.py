@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .activations import Array
-from .validation import Floats
+from .validation import EPS, Floats
 
 
 class Gram:
@@ -41,7 +41,7 @@ class Gram:
             raise OverflowError(f"YY* overflows {gram.dtype}: rescale f, or use fewer layers")
         values = eigvalsh(gram, overwrite_a=True, check_finite=False, driver="ev")
         values = values[-(rank or self.n) :] / self.m
-        values[values < 4 * np.finfo(float).eps * values[-1]] = 0
+        values[values < 4 * EPS * values[-1]] = 0
         return np.concatenate([np.zeros(self.n - len(values), values.dtype), values])
 
 

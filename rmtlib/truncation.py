@@ -8,8 +8,7 @@ from numpy.polynomial import HermiteE, Polynomial
 
 from .activations import Activation, ActivationLike, Array, resolve
 from .integrals import hermite_coefficients
-from .quadrature import EPS
-from .validation import Floats, integer, positive
+from .validation import EPS, Floats, integer, positive
 
 MAX_TAYLOR_DEGREE = 100
 

@@ -8,31 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..validation import Floats, Seed, integer, positive, require_memory
+from ..validation import EPS, Complexes, Floats, Seed, as_numbers, integer, require_memory
 
-Complexes = NDArray[np.complex128]
 Intervals = tuple[tuple[float, float], ...]
-
-EPS = float(np.finfo(float).eps)
-
-
-def as_numbers(name: str, values: ArrayLike, dtype: type = float) -> NDArray[Any]:
-    """`values` as an array of `dtype`; text is refused, and no imaginary part is dropped."""
-    kinds, what = ("biufcO", "numbers") if dtype is complex else ("biufO", "real numbers")
-    try:
-        array = np.asarray(values)
-        if values is not None and array.dtype.kind in kinds:
-            return array.astype(dtype)
-    except (TypeError, ValueError):
-        pass
-    raise ValueError(f"{name} must be a number or an array of {what}, not {values!r}")
-
-
-def within(name: str, value: Any, limit: float) -> float:
-    """`value` as a float, refused unless it lies between 1/limit and limit."""
-    if not 1 / limit <= positive(name, value) <= limit:
-        raise ValueError(f"{name} must lie between {1 / limit:g} and {limit:g}, not {value}")
-    return float(value)
 
 
 class Law(ABC):

@@ -12,8 +12,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ..validation import Floats
-from .base import Complexes
+from ..validation import Complexes, Floats
 
 Flags = NDArray[np.bool_]
 Curve = Callable[[Complexes], tuple[Complexes, Complexes, Flags]]

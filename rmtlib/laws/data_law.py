@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..validation import Floats
-from .base import EPS, Complexes, as_numbers
+from ..validation import EPS, MAX_SCALE, Complexes, Floats, as_numbers, within
 from .continuation import Flags, bisect, find_edges
-from .implicit import MAX_RATIO, MAX_SCALE, ImplicitLaw, free_step, lower_angle, within
+from .implicit import MAX_RATIO, ImplicitLaw, free_step, lower_angle
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,7 +21,7 @@ class DataLaw(ImplicitLaw):
         γλ = ζy,    y = 1 + γ·mean(τ/(ζ − τ)),    Im ζ > 0.
 
     For random features of given data this is checked by simulation, but not proved here; see
-    Louart, Liao and Couillet, arXiv:1702.05419, for related work.
+    Louart, Liao and Couillet (2018) for related work.
 
     Parameters
     ----------

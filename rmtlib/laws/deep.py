@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..validation import Floats, nonnegative, positive
-from .base import EPS, Complexes, as_numbers
+from ..validation import EPS, Complexes, Floats, as_numbers, positive, variances
 from .continuation import Flags, find_edges
-from .implicit import MAX_RATIO, MAX_SCALE, ImplicitLaw, free_step, lower_angle, within
+from .implicit import MAX_RATIO, ImplicitLaw, free_step, lower_angle
 
 MAX_LAYERS = 200
 
@@ -82,10 +81,7 @@ class DeepLaw(ImplicitLaw):
     _pole: float = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        theta1 = within("theta1", self.theta1, MAX_SCALE)
-        theta2 = nonnegative("theta2", self.theta2)
-        if theta2 > theta1:
-            raise ValueError(f"theta2 must be at most theta1 = {theta1}, not {theta2}")
+        theta1, theta2 = variances(self.theta1, self.theta2)
         given = as_numbers("psi", self.psi)
         if given.ndim != 1 or not 1 <= given.size <= MAX_LAYERS:
             raise ValueError(

@@ -14,20 +14,12 @@ from abc import abstractmethod
 
 import numpy as np
 
-from ..validation import Floats, positive
-from .base import Complexes, Law
+from ..validation import Complexes, Floats
+from .base import Law
 from .continuation import Flags, Inverse
 
 MAX_MOMENT = 300
 MAX_RATIO = 1e12
-MAX_SCALE = 1e100
-
-
-def within(name: str, value: object, limit: float) -> float:
-    """Return `value` as a float, or refuse it unless it lies between 1/limit and limit."""
-    if not 1 / limit <= (number := positive(name, value)) <= limit:
-        raise ValueError(f"{name} must lie between {1 / limit:g} and {limit:g}, not {number}")
-    return number
 
 
 def free_step(moments: Floats, shape: float) -> Floats:

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..validation import Floats
-from .base import Complexes, Law, within
+from ..validation import MAX_SCALE, Complexes, Floats, within
+from .base import Law
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class MarchenkoPastur(Law):
     scale: float = 1.0
 
     def __post_init__(self) -> None:
-        c, scale = within("ratio", self.ratio, 1e16), within("scale", self.scale, 1e100)
+        c, scale = within("ratio", self.ratio, 1e16), within("scale", self.scale, MAX_SCALE)
         wide = 1 + math.sqrt(c)
         edges = (scale * ((1 - c) / wide) ** 2, scale * wide**2)
         self._set(ratio=c, scale=scale, intervals=(edges,), _mass=min(1.0, 1 / c))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ..validation import Floats, nonnegative
-from .base import Complexes, Law, within
+from ..validation import Complexes, Floats, variances, within
+from .base import Law
 from .physical_root import PhysicalRoot
 
 
@@ -43,14 +43,12 @@ class PenningtonWorah(Law):
     _top: float = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
-        for name, limit in (("theta1", 1e100), ("phi", 1e8), ("psi", 1e8)):
-            self._set(**{name: within(name, getattr(self, name), limit)})
-        theta1, theta2 = self.theta1, nonnegative("theta2", self.theta2)
-        if theta2 > theta1:
-            raise ValueError(f"theta2 must lie between 0 and theta1 = {theta1}, not {theta2}")
+        theta1, theta2 = variances(self.theta1, self.theta2)
+        self._set(phi=within("phi", self.phi, 1e8), psi=within("psi", self.psi, 1e8))
         root = PhysicalRoot(theta1, theta2 * (theta2 >= 1e-30 * theta1), self.phi, self.psi)
         top = max(self.phi, self.psi, 1.0 if theta2 == theta1 else 0.0)  # h = −1/top at z = 0
         self._set(
+            theta1=theta1,
             theta2=theta2,
             ratio=self.phi / self.psi,
             intervals=root.intervals,

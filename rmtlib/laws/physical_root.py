@@ -23,7 +23,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .base import Complexes, Intervals
+from ..validation import Complexes
+from .base import Intervals
 
 Polynomial = list[Decimal]  # coefficients, highest degree first
 

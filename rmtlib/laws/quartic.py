@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .base import Complexes, as_numbers
+from ..validation import Complexes, as_numbers
 from .pennington_worah import PenningtonWorah
 from .physical_root import companion_roots
 

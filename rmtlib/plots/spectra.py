@@ -68,7 +68,7 @@ def plot_spectrum(
     crowd = stray.sum() > _CROWD * len(np.atleast_2d(eigenvalues))
     binned = u if crowd and log else u[distance < (_FAR - 1) * span]
     reach = np.ptp([*binned, *bulks.ravel()]) if crowd else span
-    in_first = np.count_nonzero(u <= bulks[0, 1])
+    in_first = int(np.sum(u <= bulks[0, 1]))
     edges = _bin_edges(bulks, reach / count, binned, min(12, 1 + in_first // 10))
     heights = np.histogram(u, edges)[0] / (len(values) * np.diff(edges))
     ax.stairs(heights, from_axis(edges), fill=True, color="C0", alpha=0.4, label="simulation")
