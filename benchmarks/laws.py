@@ -5,7 +5,7 @@ import numpy as np
 import rmtlib as rmt
 from rmtlib.validation import Floats
 
-from .timing import Result, best_time
+from .timing import Result, in_turns
 
 POINTS = 10_000
 CASES = {  # θ₁, θ₂, φ, ψ
@@ -33,8 +33,9 @@ def against_loop(name: str, parameters: tuple[float, ...]) -> Result:
     np.testing.assert_allclose(
         rmt.PenningtonWorah(*parameters).pdf(x), roots_loop(x, *parameters), rtol=1e-6
     )
-    loop = best_time(lambda: roots_loop(x, *parameters))
-    ours = best_time(lambda: rmt.PenningtonWorah(*parameters).pdf(x), repeats=30)
+    repeats = [lambda: rmt.PenningtonWorah(*parameters).pdf(x)] * 10  # it is too short for one
+    loop, *times = in_turns(lambda: roots_loop(x, *parameters), *repeats)
+    ours = min(times)
     return Result(
         f"np.roots loop / building a law and its density, {name}",
         loop / ours,

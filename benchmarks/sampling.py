@@ -7,7 +7,7 @@ import numpy as np
 
 import rmtlib as rmt
 
-from .timing import Result, best_time
+from .timing import Result, in_turns
 
 
 def textbook(n0: int, n1: int, m: int) -> None:
@@ -24,15 +24,12 @@ def run() -> Iterator[Result]:
     square, tall = (2000, 2000, 2000), (2000, 4000, 1000)
     cases = ((square, np.float64, 1.0), (square, np.float32, 1.6), (tall, np.float64, 5.0))
     for sizes, dtype, target in cases:
-        # In turns, so that a busy moment slows both.
-        jobs = (partial(textbook, *sizes), partial(draw, *sizes, dtype))
-        theirs, ours = np.min([[best_time(job, 1) for job in jobs] for _ in range(5)], axis=0)
+        theirs, ours = in_turns(partial(textbook, *sizes), partial(draw, *sizes, dtype))
         name = f"tanh draw at {sizes}, {dtype.__name__}: textbook / ours"
         yield Result(name, theirs / ours, at_least=target, detail=f"{theirs:.2f} s, {ours:.2f} s")
 
     model = rmt.Model("tanh", (800, 800), 800)
-    one, two = (
-        best_time(partial(model.draws, 200, 0, n_jobs=n, progress=False), 1) for n in (1, 2)
-    )
-    name = "200 draws, start-up included: one worker / two"
+    jobs = (partial(model.draws, 200, 0, n_jobs=n, progress=False) for n in (1, 2))
+    one, two = in_turns(*jobs, rounds=2)
+    name = "200 draws at size 800: one worker / two"
     yield Result(name, one / two, at_least=1.6, detail=f"{one:.1f} s, {two:.1f} s")

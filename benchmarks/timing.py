@@ -34,3 +34,9 @@ def best_time(job: Callable[[], object], repeats: int = 3) -> float:
         job()
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def in_turns(*jobs: Callable[[], object], rounds: int = 5) -> list[float]:
+    """The shortest time of each job. They alternate, so that a busy spell slows them all."""
+    times = [[best_time(job, 1) for job in jobs] for _ in range(rounds)]
+    return [min(column) for column in zip(*times, strict=True)]
