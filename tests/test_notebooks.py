@@ -5,6 +5,7 @@ import itertools
 import re
 
 import nbformat
+import papermill
 import pytest
 from helpers import ROOT
 
@@ -63,6 +64,11 @@ def test_its_parameters_are_commented_literals_and_all_used(notebook):
     assert set(defaults) <= used
     if re.search(r"default_rng|\.(eigenvalues|draws|features|rvs)\(", ast.unparse(tree)):
         assert "seed" in defaults
+
+
+def test_papermill_sees_every_parameter(path, notebook):
+    found = papermill.inspect_notebook(str(path))
+    assert set(found) == set(notebooks.defaults(notebook)), "papermill trips on = in a comment"
 
 
 def test_nbval_is_strict_on_every_cell(notebook):
