@@ -48,8 +48,10 @@ audit: $(SETUP) ## Plant faults for the checks to catch, and rerun with other se
 
 env: .venv/.installed ## Make .venv from the lock
 
+# The settings render the docs, and keep autosave from rewriting nbval's reference.
 lab: $(SETUP) ## Read the notebooks in JupyterLab
-	@exec $(PY) -m jupyterlab --LabApp.default_url=/lab/tree/notebooks/index.ipynb
+	@exec $(PY) -m jupyterlab --LabApp.default_url=/lab/tree/notebooks/index.ipynb \
+		--LabApp.app_settings_dir="$$(pwd)/.jupyter"
 
 lint: $(SETUP) ## ruff on code, tests and notebooks; mypy on rmtlib
 	$(PY) -m ruff check
