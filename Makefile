@@ -70,7 +70,7 @@ lock: ## Rewrite requirements.lock from pyproject.toml
 
 clean: ## Remove build/ and the caches; keep .venv
 	rm -rf build dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
-	find benchmarks notebooks rmtlib tests \( -name __pycache__ -o -name .ipynb_checkpoints \) \
+	find benchmarks docs notebooks rmtlib tests \( -name __pycache__ -o -name .ipynb_checkpoints \) \
 		-prune -exec rm -rf {} +
 
 .venv/.installed: requirements.lock pyproject.toml

@@ -25,7 +25,7 @@ must be read differently. We read one arXiv version, and the journal's may have 
 points. Only **not checkable** is declared rather than computed. The figures are reconstructed from
 their captions.
 
-Each row gives the statement's first check; the rest are under [Every check](#every-check).
+Each row gives the statement's first check; the rest are under "Every check", at the end.
 """
 
 
@@ -149,8 +149,9 @@ def _values(record: Record) -> list[str]:
 
 
 def _links(checks: Sequence[tuple[Path, Record]], folder: Path) -> str:
-    paths = dict.fromkeys(path for path, _ in checks)
-    return ", ".join(f"[{path.stem}]({os.path.relpath(path, folder)})" for path in paths) or "–"
+    # The row names the statement already, so lemma_3_6_cycle is shown as "cycle".
+    names = {p: re.sub(r"^[a-z]+(_\d+)+_", "", p.stem).replace("_", " ") for p, _ in checks}
+    return ", ".join(f"[{name}]({os.path.relpath(p, folder)})" for p, name in names.items()) or "–"
 
 
 def _head(titles: Sequence[str]) -> list[str]:
