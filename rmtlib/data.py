@@ -12,7 +12,7 @@ from .kernel import Kernel
 from .laws.data_law import DataLaw
 from .sampling import gram_eigenvalues
 from .tables import as_samples
-from .validation import EPS, Floats, Seed, integer, require_memory
+from .validation import EPS, Floats, Seed, generator, integer, require_memory
 
 MAX_SAMPLES = 10_000
 
@@ -91,7 +91,7 @@ class DataModel:
         """One draw of Y: n₁ × m."""
         n0 = self.samples.shape[1]
         require_memory(f"a draw at width = {self.width}", 8 * self.width * (n0 + 3 * self.m))
-        W = np.random.default_rng(rng).standard_normal((self.width, n0))
+        W = generator(rng).standard_normal((self.width, n0))
         return self.f(W @ self.samples.T / np.sqrt(n0)) - self.thetas.mean
 
     def eigenvalues(self, rng: Seed = None) -> Floats:

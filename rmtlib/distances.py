@@ -19,10 +19,10 @@ def ks_distance(eigenvalues: ArrayLike, law: Law) -> float:
         In any order. Several draws, one a row, are pooled.
     law : Law
     """
-    x, counts = np.unique(_sample(eigenvalues, law), return_counts=True)
+    sample = checked_sample(eigenvalues, law)
     if law.atom:
-        x, where = np.unique(_snap_to_atom(x, eigenvalues, law), return_inverse=True)
-        counts = np.bincount(where, counts)
+        sample = _snap_to_atom(sample, eigenvalues, law)
+    x, counts = np.unique(sample, return_counts=True)
     steps = np.append(0, np.cumsum(counts)) / counts.sum()
     at = law.cdf(x)
     before = at - law.atom * (x == 0)
@@ -40,7 +40,7 @@ def wasserstein_distance(eigenvalues: ArrayLike, law: Law) -> float:
         In any order. Several draws, one a row, are pooled.
     law : Law
     """
-    sample = _sample(eigenvalues, law)
+    sample = checked_sample(eigenvalues, law)
     nodes, levels = _broken_line(law)
     x = np.union1d(sample, nodes)
     steps = np.searchsorted(sample, x[:-1], side="right") / sample.size
@@ -53,8 +53,8 @@ def wasserstein_distance(eigenvalues: ArrayLike, law: Law) -> float:
     return float(height @ np.diff(x) / 2)
 
 
-def _sample(eigenvalues: ArrayLike, law: Law) -> Floats:
-    """The eigenvalues, checked and sorted."""
+def checked_sample(eigenvalues: ArrayLike, law: Law) -> Floats:
+    """The eigenvalues, pooled and sorted, once they and the law have been checked."""
     if not isinstance(law, Law):
         raise ValueError(f"law must be a law, such as model.law(), not a {type(law).__name__}")
     sample = np.sort(as_numbers("eigenvalues", eigenvalues), axis=None)

@@ -28,6 +28,12 @@ class EntryLaw:
     sample: Callable[[np.random.Generator, Shape], Floats] = field(repr=False)
     moment: Callable[[int], Fraction] = field(repr=False)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Pickle a named law by its name, since its lambdas cannot be."""
+        if NAMED.get(self.name) is self:
+            return entry_law, (self.name,)
+        return EntryLaw, (self.name, self.sample, self.moment)
+
 
 EntryLike: TypeAlias = str | EntryLaw | Any  # Any: a frozen scipy.stats distribution
 

@@ -69,7 +69,7 @@ class _Part:
         Φ(ρ) = (2π)^(−3/2) ρ^(−1/2) ∫ |v̂(ω)|² exp(−(1−ρ²)ω²/2ρ) dω.
         """
         step = 2 * _GRID_REACH / _GRID_POINTS
-        x = step * (np.arange(_GRID_POINTS) + 0.5) - _GRID_REACH
+        x = step * np.arange(0.5, _GRID_POINTS, dtype=np.float64) - _GRID_REACH
         g, omega = self.g(x), 2 * np.pi * np.fft.rfftfreq(_GRID_POINTS, step)
         # The sinc makes g constant on each cell, so that a jump stays sharp at any ϑ.
         weights = np.where(omega > 0, 2, 1) * np.sinc(omega * step / (2 * np.pi)) ** 2

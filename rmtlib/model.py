@@ -18,7 +18,7 @@ from .activations import Activation, ActivationLike, Array, resolve
 from .entries import EntryLike, entry_law
 from .integrals import Thetas, hermite_coefficients, thetas, variance_slope
 from .sampling import Gram, parallel_draws
-from .validation import Floats, Seed, integer, nonnegative, positive, require_memory
+from .validation import Floats, Seed, generator, integer, nonnegative, positive, require_memory
 
 if TYPE_CHECKING:
     from .laws.base import Law
@@ -184,7 +184,7 @@ class Model:
         """
         count = integer("count", count)
         require_memory(f"count = {count}", count * (16 * self.widths[-1] + 1000))
-        generators = np.random.default_rng(rng).spawn(count)
+        generators = generator(rng).spawn(count)
         return parallel_draws(partial(self.eigenvalues, dtype=dtype), generators, n_jobs, progress)
 
     def simulate_ridge(
@@ -202,7 +202,7 @@ class Model:
         self._require_one_layer("simulate_ridge")
         signal, noise = nonnegative("signal", signal), nonnegative("noise", noise)
         total = self.m + integer("test_samples", test_samples)
-        network, teacher = np.random.default_rng(rng).spawn(2)
+        network, teacher = generator(rng).spawn(2)
         both = replace(self, m=total)._propagate(network, float, total, self.widths[1] * total)
         (_, X), (_, Y) = both
         b = teacher.standard_normal(len(X))
@@ -250,15 +250,15 @@ class Model:
 
         data, weights = entry_law(self.data), entry_law(self.weights)
         # One generator a matrix, and X sample by sample: blocks cannot change the draw.
-        for_data, *for_weights = np.random.default_rng(rng).spawn(1 + self.layers)
+        for_data, *for_weights = generator(rng).spawn(1 + self.layers)
         for start in range(0, self.m, block_size):
             shape = (min(block_size, self.m - start), self.widths[0])
             Y = data.sample(for_data, shape).astype(dtype, copy=False).T
             yield 0, Y
-            for layer, generator in enumerate(for_weights, start=1):
+            for layer, stream in enumerate(for_weights, start=1):
                 # Drawing W again for each block costs little, and holds one W at a time.
                 shape = (self.widths[layer], len(Y))
-                W = weights.sample(copy.deepcopy(generator), shape).astype(dtype, copy=False)
+                W = weights.sample(copy.deepcopy(stream), shape).astype(dtype, copy=False)
                 with np.errstate(all="ignore"):
                     Y = self._layer(W, Y, layer, linear and layer == self.layers)
                 yield layer, Y

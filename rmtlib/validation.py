@@ -1,5 +1,6 @@
 """Argument checks, type aliases and constants that the whole library shares."""
 
+import copy
 import math
 import numbers
 from typing import Any, TypeAlias
@@ -72,6 +73,20 @@ def variances(theta1: Any, theta2: Any) -> tuple[float, float]:
     if theta2 > theta1:
         raise ValueError(f"theta2 must be at most theta1 = {theta1}, not {theta2}")
     return theta1, theta2
+
+
+def generator(rng: Seed) -> np.random.Generator:
+    """The generator for `rng`. A seed always gives the same stream; a generator moves on."""
+    if isinstance(rng, np.random.SeedSequence):
+        rng = copy.deepcopy(rng)  # spawning would change the caller's
+    try:
+        if not isinstance(rng, np.random.RandomState):  # it cannot spawn
+            return np.random.default_rng(rng)
+    except (TypeError, ValueError):
+        pass
+    raise ValueError(
+        f"rng must be a whole number, 0 or above, or a numpy.random.Generator, not {rng!r}"
+    )
 
 
 def require_memory(what: str, nbytes: float) -> None:

@@ -1,4 +1,5 @@
 import dataclasses
+import pickle
 import tracemalloc
 import warnings
 
@@ -87,6 +88,21 @@ def test_every_entry_law_gives_the_limit_and_not_its_mirror_image(law):
     assert rmt.ks_distance(x, model.law()) < 0.03 < rmt.ks_distance(x, swapped)
 
 
+def test_a_seed_sequence_is_a_seed_and_a_generator_moves_on():
+    model, seed, rng = (
+        rmt.Model("tanh", (5, 5), 5),
+        np.random.SeedSequence(1),
+        np.random.default_rng(1),
+    )
+    assert np.array_equal(model.draws(2, seed), model.draws(2, seed))
+    assert not np.array_equal(model.features(rng), model.features(rng))
+
+
+def test_a_model_can_be_sent_to_another_process():
+    model = rmt.Model("tanh", (5, 5), 5, weights="skewed", data=stats.t(9))
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).eigenvalues(0), model.eigenvalues(0))
+
+
 def test_memory_does_not_grow_with_m():
     def peak(m):
         tracemalloc.start()
@@ -141,6 +157,8 @@ def test_a_blow_up_raises_at_whichever_depth_it_comes(dtype):
         (lambda: rmt.Model("tanh", (1000, 1000), 10**12).features(), "GB of memory"),
         (lambda: rmt.Model("tanh", (10, 10), 10).eigenvalues(dtype=int), "dtype"),
         (lambda: rmt.Model("tanh", (10, 10), 10).draws(0), "count"),
+        (lambda: rmt.Model("tanh", (10, 10), 10).draws(1, rng=-1), "rng must"),
+        (lambda: rmt.Model("tanh", (10, 10), 10).features(np.random.RandomState(0)), "rng must"),
         (lambda: rmt.Model("tanh", (10, 10), 10).law(2), "between 1 and 1"),
         (lambda: rmt.Model("tanh", (10, 10), 10, scale_first_layer=True).law(), "scale_first"),
         (lambda: rmt.Model("sigmoid", (9, 9, 9), 9, center=False).law(), "center=True"),

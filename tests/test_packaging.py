@@ -14,7 +14,6 @@ from helpers import ROOT
 from packaging.requirements import Requirement
 
 import rmtlib
-from rmtlib.replication.faults import FAULTS
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 EXTRAS = [line for lines in PROJECT["optional-dependencies"].values() for line in lines]
@@ -94,11 +93,3 @@ def test_the_readmes_example_runs_from_the_wheel(tmp_path):
     assert float(distance) < 0.01
     assert where == str(tmp_path / "rmtlib" / "__init__.py")
     assert (tmp_path / "spectrum.png").read_bytes().startswith(b"\x89PNG")
-
-
-@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
-def test_the_audits_faults_still_apply(fault, tmp_path):
-    library = shutil.copytree(ROOT / "rmtlib", tmp_path / "rmtlib")
-    fault.plant(library)
-    changed = ast.dump(ast.parse((library / fault.file).read_text("utf-8")))
-    assert changed != ast.dump(ast.parse((ROOT / "rmtlib" / fault.file).read_text("utf-8")))

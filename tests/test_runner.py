@@ -1,5 +1,6 @@
 """The Make targets, on a small project with the real Makefile and the real library."""
 
+import ast
 import os
 import shutil
 import signal
@@ -14,7 +15,7 @@ from helpers import ROOT
 from nbformat.v4 import new_code_cell, new_notebook
 
 from rmtlib.replication import audit, notebooks
-from rmtlib.replication.faults import Fault
+from rmtlib.replication.faults import FAULTS, Fault
 
 FIGURE = "import matplotlib.pyplot as plt\nfrom rmtlib.plots import save_figure\n"
 FIGURE += "save_figure(plt.figure(figsize=(1, 1)))\nplt.close()"
@@ -200,3 +201,11 @@ def test_the_audit_counts_every_failure_over_other_seeds(project, capsys, monkey
     cells = [f"Checks('Lemma 3.7').below('{claim}', seed, 1.5)" for claim in "ab"]
     assert not audit.seeds_pass([add_notebook(project, "lucky", "seed = 0", *cells)])
     assert "2 of 4 checks failed" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
+def test_the_audits_faults_still_apply(fault, tmp_path):
+    library = shutil.copytree(ROOT / "rmtlib", tmp_path / "rmtlib")
+    fault.plant(library)
+    changed = ast.dump(ast.parse((library / fault.file).read_text("utf-8")))
+    assert changed != ast.dump(ast.parse((ROOT / "rmtlib" / fault.file).read_text("utf-8")))

@@ -69,7 +69,7 @@ def test_it_draws_on_the_axes_given():
     assert rmt.plot_spectrum([1, 2], rmt.MarchenkoPastur(0.5), ax=ax) is ax
 
 
-@pytest.mark.parametrize("sample", [[], [1, np.nan]])
+@pytest.mark.parametrize("sample", [[], [1, np.nan], [-1, 2], rmt.MarchenkoPastur(1)])
 def test_a_bad_sample_is_refused(sample):
     with pytest.raises(ValueError, match="eigenvalues"):
         rmt.plot_spectrum(sample, rmt.MarchenkoPastur(0.5))

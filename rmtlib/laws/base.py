@@ -8,7 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..validation import EPS, Complexes, Floats, Seed, as_numbers, integer, require_memory
+from ..validation import (
+    EPS,
+    Complexes,
+    Floats,
+    Seed,
+    as_numbers,
+    generator,
+    integer,
+    require_memory,
+)
 
 Intervals = tuple[tuple[float, float], ...]
 
@@ -113,7 +122,7 @@ class Law(ABC):
         """Independent draws from the law. `rng` is a seed or a NumPy generator."""
         shape = [] if size is None else [integer("size", n, 0) for n in np.ravel(size).tolist()]
         require_memory(f"size={size}", 400 * np.prod(shape, dtype=float))
-        return self.ppf(np.random.default_rng(rng).random(shape))
+        return self.ppf(generator(rng).random(shape))
 
     def stieltjes(self, z: ArrayLike) -> Any:
         """G(z) = ∫ dμ(x)/(x − z), atom included, as complex numbers.

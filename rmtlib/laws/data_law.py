@@ -49,7 +49,7 @@ class DataLaw(ImplicitLaw):
         tau, ratio = check_spectrum(self.tau), within("ratio", self.ratio, MAX_RATIO)
         values, counts = np.unique(tau[tau > 0] / tau[-1], return_counts=True)
         weights = counts / tau.size
-        rank = counts.sum() / tau.size / ratio  # of Φ, over n₁
+        rank = int(counts.sum()) / tau.size / ratio  # of Φ, over n₁
         if abs(rank - 1) <= 4 * EPS:
             rank = 1.0
         origin = 0.0  # −ζ where z = 0
@@ -61,7 +61,7 @@ class DataLaw(ImplicitLaw):
                 return (values / (x + values) @ weights > ratio)[:, None]
 
             origin = bisect(before, np.zeros(1), np.array([rank]))[0].item()
-        self._set(tau=tuple(tau.tolist()), ratio=ratio, _mass=float(min(1.0, rank)))
+        self._set(tau=tuple(tau.tolist()), ratio=ratio, _mass=min(1.0, rank))
         self._set(_values=values, _weights=weights, _origin=origin)
         self._set_edges(self._find_edges(hard=rank == 1), tau[-1] * ratio)
 

@@ -79,7 +79,7 @@ class ImplicitLaw(Law):
         return self._tail_at(self._inverse(x))
 
     def _gap_tails(self) -> Floats:
-        return self._tail_at(self._inverse.roots[1:-1].reshape(-1, 2).mean(axis=1) + 0j)
+        return self._tail_at(self._inverse.roots[1:-1].reshape(-1, 2).mean(axis=1).astype(complex))
 
     def _moment(self, q: int) -> float:
         if q > MAX_MOMENT:

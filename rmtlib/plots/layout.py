@@ -197,7 +197,7 @@ class _Planner:
         """The factor that makes each edge long enough, and clears each vertex of other edges."""
         centres, radii = own.discs()
         a, b = np.triu_indices(len(centres), 1)
-        ratios = [(np.abs(centres[a] - centres[b]) / (radii[a] + radii[b] + _PAD)).min()]
+        ratios: list[Any] = [(np.abs(centres[a] - centres[b]) / (radii[a] + radii[b] + _PAD)).min()]
         for t, u in combinations(own.curves, 2):
             if set(self.edges[t]) & set(self.edges[u]):  # room to tell them apart, and for links
                 middles = along(own.curves[t], 0.5) - along(own.curves[u], 0.5)
@@ -261,7 +261,7 @@ def distances(points: Points, curves: Any) -> NDArray[np.float64]:
 def _squeeze(layout: Layout, half: float) -> dict[int, Points]:
     """The curves, narrowed into the angle `half` round the positive axis: a circle is a petal."""
     factor = min(1, half / max(_widest(layout), 1e-9))
-    return {t: abs(z) * np.exp(1j * factor * np.angle(z)) for t, z in layout.curves.items()}
+    return {t: z * np.exp(1j * (factor - 1) * np.angle(z)) for t, z in layout.curves.items()}
 
 
 def _widest(layout: Layout) -> float:

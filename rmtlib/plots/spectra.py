@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
+from ..distances import checked_sample
 from ..laws.base import Law
 from ..validation import Floats, integer
 
@@ -46,9 +47,9 @@ def plot_spectrum(
     -------
     The axes.
     """
-    values = np.sort(np.asarray(eigenvalues, dtype=float), axis=None)
-    if values.size == 0 or not np.isfinite(values).all():
-        raise ValueError("eigenvalues must be one or more finite numbers")
+    values = checked_sample(eigenvalues, law)
+    if values[0] < -1e-5 * abs(values[-1]):  # beyond rounding, even in float32
+        raise ValueError(f"eigenvalues of YY*/m are not negative, but one is {values[0]:g}")
     ax = plt.subplots()[1] if ax is None else ax
     color = "C3" if color is None else color
     predicted = np.ravel([] if outliers is None else outliers)
