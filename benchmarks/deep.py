@@ -1,10 +1,8 @@
 """The density at depth against the one-layer loop of `np.roots`, and its cost layer by layer."""
 
-import numpy as np
-
 import rmtlib as rmt
 
-from .laws import POINTS, roots_loop
+from .laws import POINTS, points_inside, roots_loop
 from .timing import Result, best_time
 
 THETA1, THETA2, PHI = 1.0, 0.93, 0.5  # about tanh
@@ -13,12 +11,12 @@ THETA1, THETA2, PHI = 1.0, 0.93, 0.5  # about tanh
 def density_time(layers: int) -> float:
     """To build the law and evaluate it at points that all lie in its bulk."""
     parameters = THETA1, THETA2, PHI, [1.0] * layers
-    x = np.linspace(*rmt.DeepLaw(*parameters).intervals[-1], POINTS + 2)[1:-1]
+    x = points_inside(rmt.DeepLaw(*parameters))
     return best_time(lambda: rmt.DeepLaw(*parameters).pdf(x), repeats=5)
 
 
 def run() -> list[Result]:
-    x = np.linspace(*rmt.PenningtonWorah(THETA1, THETA2, PHI, 1).intervals[-1], POINTS + 2)[1:-1]
+    x = points_inside(rmt.PenningtonWorah(THETA1, THETA2, PHI, 1))
     loop = best_time(lambda: roots_loop(x, THETA1, THETA2, PHI, 1))
     times = {layers: density_time(layers) for layers in (1, 10, 100)}
     results = [

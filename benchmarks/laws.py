@@ -3,6 +3,7 @@
 import numpy as np
 
 import rmtlib as rmt
+from rmtlib.laws.base import Law
 from rmtlib.validation import Floats
 
 from .timing import Result, in_turns
@@ -26,10 +27,15 @@ def roots_loop(x: Floats, theta1: float, theta2: float, phi: float, psi: float) 
     return -psi * np.imag(np.polyval(top, t) / np.polyval(bottom, t)) / (np.pi * x)
 
 
+def points_inside(law: Law) -> Floats:
+    """Points that all lie in a bulk, where the law has work to do."""
+    bulks = law.intervals
+    return np.concatenate([np.linspace(*bulk, POINTS // len(bulks) + 2)[1:-1] for bulk in bulks])
+
+
 def against_loop(name: str, parameters: tuple[float, ...]) -> Result:
-    """Time both on points that all lie in a bulk, where the law has work to do."""
-    bulks = rmt.PenningtonWorah(*parameters).intervals
-    x = np.concatenate([np.linspace(*bulk, POINTS // len(bulks) + 2)[1:-1] for bulk in bulks])
+    """Time the law and the loop on the same points."""
+    x = points_inside(rmt.PenningtonWorah(*parameters))
     np.testing.assert_allclose(
         rmt.PenningtonWorah(*parameters).pdf(x), roots_loop(x, *parameters), rtol=1e-6
     )

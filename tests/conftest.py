@@ -1,7 +1,8 @@
-import matplotlib
+import matplotlib.pyplot as plt
+import pytest
 from hypothesis import HealthCheck, settings
 
-matplotlib.use("agg")
+plt.switch_backend("agg")
 
 settings.register_profile(
     "seeded",
@@ -12,3 +13,9 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    plt.close("all")

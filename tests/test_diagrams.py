@@ -12,12 +12,6 @@ from rmtlib.plots.diagrams import _lettering, draw_graph, draw_panels
 cycle = CoincidenceGraph.cycle
 
 
-@pytest.fixture(autouse=True)
-def _close_figures():
-    yield
-    plt.close("all")
-
-
 @pytest.mark.parametrize(
     "label", ["i_1", "j_12", "j_120", "ℓ_w", "ℓ_m14", "m_", "f_3", "H_ψ", "18"]
 )

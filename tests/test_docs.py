@@ -4,7 +4,6 @@ import doctest
 import re
 from urllib.parse import unquote
 
-import matplotlib.pyplot as plt
 import pytest
 from helpers import ROOT
 
@@ -58,6 +57,5 @@ def test_examples_are_doctests(path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     result = doctest.testfile(str(path), module_relative=False, optionflags=flags, encoding="utf-8")
-    plt.close("all")
     assert result.attempted > 0
     assert result.failed == 0

@@ -7,12 +7,6 @@ from rmtlib.plots import save_figure, use_style
 from rmtlib.replication import FIGURE_FORMATS, FIGURE_PREFIX
 
 
-@pytest.fixture(autouse=True)
-def _close_figures():
-    yield
-    plt.close("all")
-
-
 def line(ax, label):
     (found,) = (line for line in ax.lines if line.get_label().startswith(label))
     return found
