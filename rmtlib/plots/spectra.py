@@ -33,7 +33,8 @@ def plot_spectrum(
     """Draw the histogram of `eigenvalues` under the density of `law`, on one scale.
 
     The atom at 0 is a stem whose label gives its mass, and eigenvalues outside the bulks are
-    marked one by one. If one is very far, the axis turns logarithmic beyond the bulk.
+    marked one by one, or left to the histogram if they are many. If one is very far, the axis
+    turns logarithmic beyond the bulk.
 
     Parameters
     ----------
