@@ -7,6 +7,7 @@ from .distances import ks_distance as ks_distance
 from .distances import wasserstein_distance as wasserstein_distance
 from .integrals import standardize as standardize
 from .integrals import thetas as thetas
+from .laws.base import Law as Law
 from .laws.data_law import DataLaw as DataLaw
 from .laws.deep import DeepLaw as DeepLaw
 from .laws.limit import limit_law as limit_law

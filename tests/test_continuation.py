@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from rmtlib.laws.continuation import Inverse, bisect
+from rmtlib.laws._solvers.continuation import Inverse, bisect
 
 ROOTS = 3 + np.sqrt(3) * np.array([-1, 1])
 

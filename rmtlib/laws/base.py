@@ -1,5 +1,6 @@
 """The contract that every limit law obeys, written once."""
 
+import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
@@ -104,11 +105,14 @@ class Law(ABC):
         x = as_numbers("x", x)
         return np.select([np.isnan(x), x < 0], [np.nan, 0.0], 1.0 - self._mass_above(x))[()]
 
+    def sf(self, x: ArrayLike) -> Any:
+        """1 − F(x), the mass above x."""
+        x = as_numbers("x", x)
+        return np.select([np.isnan(x), x < 0], [np.nan, 1.0], self._mass_above(x))[()]
+
     def ppf(self, p: ArrayLike) -> Any:
         """The least x with F(x) ≥ p; at p = 0, the lower end of the support."""
-        p = as_numbers("p", p)
-        if (wrong := (p < 0) | (p > 1)).any():
-            raise ValueError(f"p must be a probability, between 0 and 1, not {p[wrong][0]}")
+        p = _probabilities("p", p)
         levels = 1.0 - self._tails
         level = np.searchsorted(levels[:-1], p)
         at_level = np.array([self.support()[0], *self._edges[1::2]])
@@ -118,11 +122,30 @@ class Law(ABC):
             x[inside] = self._invert(1.0 - p[inside], level[inside] - 1)
         return x[()]
 
-    def rvs(self, size: int | tuple[int, ...] | None = None, *, rng: Seed = None) -> Any:
+    def median(self) -> float:
+        """The quantile 1/2."""
+        return float(self.ppf(0.5))
+
+    def interval(self, confidence: ArrayLike) -> tuple[Any, Any]:
+        """The quantiles (1 ∓ confidence)/2."""
+        confidence = _probabilities("confidence", confidence)
+        return self.ppf((1 - confidence) / 2), self.ppf((1 + confidence) / 2)
+
+    def rvs(
+        self,
+        size: int | tuple[int, ...] | None = None,
+        *,
+        rng: Seed = None,
+        random_state: Seed | np.random.RandomState = None,
+    ) -> Any:
         """Independent draws from the law. `rng` is a seed or a NumPy generator."""
+        if rng is not None and random_state is not None:
+            raise ValueError("rng and random_state are two names for the seed: give only one")
         shape = [] if size is None else [integer("size", n, 0) for n in np.ravel(size).tolist()]
         require_memory(f"size={size}", 400 * np.prod(shape, dtype=float))
-        return self.ppf(generator(rng).random(shape))
+        if isinstance(random_state, np.random.RandomState):
+            return self.ppf(random_state.random(shape))
+        return self.ppf(generator(rng if random_state is None else random_state).random(shape))
 
     def stieltjes(self, z: ArrayLike) -> Any:
         """G(z) = ∫ dμ(x)/(x − z), atom included, as complex numbers.
@@ -156,6 +179,10 @@ class Law(ABC):
     def var(self) -> float:
         """The variance."""
         return self.moment(2) - self.mean() ** 2
+
+    def std(self) -> float:
+        """The standard deviation."""
+        return math.sqrt(self.var())
 
     def companion(self) -> "Law":
         """The law of Y*Y/m: the same non-zero eigenvalues, among m instead of among the rows."""
@@ -277,3 +304,10 @@ class Companion(Law):
 
     def _moment(self, q: int) -> float:
         return self.law.ratio * self.law._moment(q)
+
+
+def _probabilities(name: str, values: ArrayLike) -> Floats:
+    p = as_numbers(name, values)
+    if (wrong := (p < 0) | (p > 1)).any():
+        raise ValueError(f"{name} must be a probability, between 0 and 1, not {p[wrong][0]}")
+    return p

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..validation import EPS, MAX_SCALE, Complexes, Floats, as_numbers, within
-from .continuation import Flags, bisect, find_edges
-from .implicit import MAX_RATIO, ImplicitLaw, free_step, lower_angle
+from ._solvers.continuation import Flags, bisect, find_edges
+from ._solvers.implicit import MAX_RATIO, ImplicitLaw, free_step, lower_angle
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..validation import EPS, Complexes, Floats, as_numbers, positive, variances
-from .continuation import Flags, find_edges
-from .implicit import MAX_RATIO, ImplicitLaw, free_step, lower_angle
+from ._solvers.continuation import Flags, find_edges
+from ._solvers.implicit import MAX_RATIO, ImplicitLaw, free_step, lower_angle
 
 MAX_LAYERS = 200
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..validation import Complexes, Floats, variances, within
+from ._solvers.physical_root import PhysicalRoot
 from .base import Law
-from .physical_root import PhysicalRoot
 
 
 @dataclass(frozen=True)

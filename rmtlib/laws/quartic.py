@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..validation import Complexes, as_numbers
+from ._solvers.physical_root import companion_roots
 from .pennington_worah import PenningtonWorah
-from .physical_root import companion_roots
 
 
 @dataclass(frozen=True)

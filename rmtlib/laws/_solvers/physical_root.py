@@ -23,8 +23,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..validation import Complexes
-from .base import Intervals
+from ...validation import Complexes
+from ..base import Intervals
 
 Polynomial = list[Decimal]  # coefficients, highest degree first
 

@@ -14,8 +14,8 @@ from abc import abstractmethod
 
 import numpy as np
 
-from ..validation import Complexes, Floats
-from .base import Law
+from ...validation import Complexes, Floats
+from ..base import Law
 from .continuation import Flags, Inverse
 
 MAX_MOMENT = 300

@@ -1,0 +1,1 @@
+"""Root following and quadrature behind the laws. Nothing here is public."""
