@@ -11,9 +11,10 @@ SETUP := .venv/.installed
 endif
 
 # The user's text travels in the environment, so neither Make nor the shell interprets it.
-unexport NB P JUPYTER_PATH
+unexport NB P PARTS JUPYTER_PATH
 export USER_NB := $(value NB)
 export USER_P := $(value P)
+export USER_PARTS := $(value PARTS)
 export USER_CWD := $(or $(value PWD),.)
 export PYTHONPATH := $(CURDIR)$(if $(value PYTHONPATH),:$(value PYTHONPATH))
 export JUPYTER_PREFER_ENV_PATH := 1
@@ -43,8 +44,8 @@ accept: $(SETUP) ## Make a fresh run the committed reference; NB=name for one no
 run: $(SETUP) ## One notebook into build/custom/: NB=theorem_2_2 P="n0=3000 activation=gelu"
 	@$(RUNNER) --cwd="$$USER_CWD" run
 
-audit: $(SETUP) ## Plant faults for the checks to catch, and rerun with other seeds
-	@$(RUNNER) audit
+audit: $(SETUP) ## Planted faults, other seeds, other parameters; PARTS="faults seeds sweep"
+	@$(RUNNER) --parts="$$USER_PARTS" audit
 
 env: .venv/.installed ## Make .venv from the lock
 

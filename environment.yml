@@ -23,8 +23,9 @@ dependencies:
   - distributed
   # Notebooks
   - ipykernel
+  - ipywidgets>=8
   - jupyterlab
-  - nbval>=0.11
+  - nbval>=0.11,<0.12
   - papermill>=2.7
   - pytest
   - pytest-xdist

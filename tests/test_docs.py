@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import pytest
 from helpers import ROOT
 
-from rmtlib.replication import notebooks
+from rmtlib.replication._runner import notebooks
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 NOTEBOOKS = notebooks.find(ROOT)

@@ -9,7 +9,8 @@ import papermill
 import pytest
 from helpers import ROOT
 
-from rmtlib.replication import notebooks
+from rmtlib.replication._records import SIGNS
+from rmtlib.replication._runner import notebooks, plans
 
 PATHS = notebooks.find(ROOT)
 
@@ -73,7 +74,7 @@ def test_papermill_sees_every_parameter(path, notebook):
 
 def test_nbval_is_strict_on_every_cell(notebook):
     for cell in code(notebook):
-        assert set(cell.metadata.get("tags", [])) <= {"parameters"}
+        assert set(cell.metadata.get("tags", [])) <= {"parameters", "solution"}
         assert not re.search(r"NBVAL_|^\s*[%!]\w|;\s*\Z", cell.source, re.MULTILINE), cell.source
 
 
@@ -82,14 +83,59 @@ def test_its_outputs_are_clean(notebook):
         assert output.output_type != "error"
         assert output.get("name") != "stderr"
         text = output.get("text") or output.data["text/plain"]
-        assert not re.search(r"0x[0-9a-f]{6}|/(home|tmp|Users)/|\.py:\d|\bnan\b|np\.float", text)
+        assert not re.search(
+            r"0x[0-9a-f]{6}|/(home|tmp|Users)/|\.py:\d|\bnan\b|np\.float|<lambda", text
+        )
 
 
 def test_its_records_are_the_checks_that_it_shows(notebook):
     printed = "".join(output.get("text", "") for output in outputs(notebook))
-    shown = [line for line in printed.splitlines() if line.startswith(("✓", "✗"))]
+    shown = [line for line in printed.splitlines() if line[:2].strip() in SIGNS.values()]
     assert shown
-    assert shown == [f"✓ {r.claim}: {r.comparison()}" for r in notebooks.records(notebook)]
+    assert shown == [record.line() for record in notebooks.records(notebook)]
+    assert all(record.acceptable for record in notebooks.records(notebook))
+
+
+def position(notebook, heading):
+    (found,) = (
+        n
+        for n, cell in enumerate(notebook.cells)
+        if cell.cell_type == "markdown" and f"## {heading}" in cell.source.splitlines()
+    )
+    return found
+
+
+def test_nonsense_is_refused_first(notebook):
+    cells = code(notebook)
+    (at,) = (n for n, cell in enumerate(cells) if "parameters" in cell.metadata.get("tags", []))
+    assert any("expect." in cell.source for cell in cells[at + 1 : at + 3])
+
+
+def test_pictures_come_before_the_checks_and_the_verdict_last(notebook):
+    at = position(notebook, "The checks")
+    before = "\n".join(c.source for c in notebook.cells[:at] if c.cell_type == "code")
+    assert not re.search(r"verdict\.on\(|^\s*assert ", before, re.MULTILINE)
+    assert not any("Checks(" in cell.source for cell in code(notebook))
+    later = [output for cell in notebook.cells[at:] for output in cell.get("outputs", [])]
+    assert not any("image/png" in output.get("data", {}) for output in later)
+    assert code(notebook)[-1].source == "verdict.conclude()"
+    assert re.fullmatch(r"Verdict: .*\.\n", later[-1].text)
+
+
+def test_an_essay_has_a_lesson_and_exercises_with_folded_solutions(path, notebook):
+    solutions = [cell for cell in code(notebook) if "solution" in cell.metadata.get("tags", [])]
+    assert all(cell.metadata.jupyter.source_hidden and cell.outputs for cell in solutions)
+    if path.parent.name in ("theorems", "beyond"):
+        assert position(notebook, "What to take away") < position(notebook, "The checks")
+        assert 2 <= len(solutions) <= 3
+
+
+def test_it_has_a_sweep(path):
+    trials = plans.trials(ROOT, path)
+    assert any(trial.nonsense for trial in trials)
+    assert any(not trial.nonsense for trial in trials)
+    known = set(notebooks.defaults(notebooks.read(path)))
+    assert all(set(trial.values) <= known for trial in trials)
 
 
 def test_every_picture_is_in_figures(path, notebook):

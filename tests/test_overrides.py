@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rmtlib.replication.overrides import parse
+from rmtlib.replication._runner.overrides import parse
 
 DEFAULTS = {
     "n0": 100,
@@ -14,6 +14,7 @@ DEFAULTS = {
     "names": ("tanh", "relu"),
     "graph": ((0, 1), (0, 1)),
     "path": None,
+    "columns": (),
 }
 
 
@@ -38,6 +39,12 @@ DEFAULTS = {
         ("path=runs/lr=0.1/Léa's $HOME;.csv", {"path": "runs/lr=0.1/Léa's $HOME;.csv"}),
         ("path='2024'", {"path": "2024"}),
         ("path=None", {"path": None}),
+        ("path=a,b.csv", {"path": "a,b.csv"}),
+        ("columns=label,site", {"columns": ("label", "site")}),
+        ("columns=label,-1", {"columns": ("label", -1)}),
+        ("columns=mean radius", {"columns": ("mean radius",)}),
+        ("columns='2024'", {"columns": "2024"}),
+        ("columns=None", {"columns": ()}),
     ],
 )
 def test_values_take_the_type_of_the_default(text, expected):

@@ -54,7 +54,9 @@ def test_the_conda_environment_follows_pyproject_and_the_lock():
     expected["matplotlib-base"] = expected.pop("matplotlib")
     for name in ("numpy", "scipy"):
         expected[name] = "=" + pins[name].rsplit(".", 1)[0]
-    assert conda == expected
+    assert {name: set(spec.split(",")) for name, spec in conda.items()} == {
+        name: set(spec.split(",")) for name, spec in expected.items()
+    }
 
 
 def test_imports_point_one_way():

@@ -1,9 +1,25 @@
-"""Checks for the notebooks, the runner that executes them, and the report of verdicts."""
+"""What a notebook calls: refusals of its parameters, checks, their grades, and the verdict."""
 
+from . import expect
 from .checks import CheckFailed, Checks
+from .expect import ParameterError
+from .grades import FalseAsStated, Gap, Misprint, Note
+from .judge import scaled
+from .verdict import Verdict
 
 # Environment variables through which the runner asks a kernel for its figures.
 FIGURE_PREFIX = "RMTLIB_FIGURE_PREFIX"
 FIGURE_FORMATS = "RMTLIB_FIGURE_FORMATS"
 
-__all__ = ["CheckFailed", "Checks"]
+__all__ = [
+    "CheckFailed",
+    "Checks",
+    "FalseAsStated",
+    "Gap",
+    "Misprint",
+    "Note",
+    "ParameterError",
+    "Verdict",
+    "expect",
+    "scaled",
+]

@@ -5,7 +5,7 @@ import signal
 import sys
 from pathlib import Path
 
-from . import audit, commands
+from ._runner import audit, commands
 
 
 def main() -> int:
@@ -14,6 +14,7 @@ def main() -> int:
     parser.add_argument("--notebooks", default="", help="names, or their first words")
     parser.add_argument("--parameters", default="", help="for run: name=value name=value")
     parser.add_argument("--cwd", default=".", type=Path, help="for run: where paths start")
+    parser.add_argument("--parts", default="", help=f"for audit: any of {' '.join(audit.PARTS)}")
     args = parser.parse_args()
     root, names = Path.cwd(), args.notebooks.split()
     if args.parameters and args.command != "run":
@@ -25,7 +26,7 @@ def main() -> int:
         "accept": lambda: commands.accept(root, names),
         "validate": lambda: commands.validate(root, names),
         "run": lambda: commands.run(root, names, args.parameters, args.cwd.resolve()),
-        "audit": lambda: audit.audit(root, names),
+        "audit": lambda: audit.audit(root, names, args.parts.split()),
     }
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:  # as under nohup

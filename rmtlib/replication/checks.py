@@ -1,56 +1,71 @@
-"""Checks: compare, print digits for nbval to pin, record for the report, raise on failure."""
+"""Checks: compare, print digits for nbval to pin, and record the outcome for the report."""
 
-import json
-import numbers
-import os
-from collections.abc import Iterable
-from dataclasses import asdict, dataclass
-from pathlib import Path
-from typing import Any
+import copy
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any, Self, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ..laws.base import Law
+from ..validation import Seed
+from . import judge
+from ._format import digits_to_tell, exact, margin, plain, show
+from ._records import HOLDS, INCONCLUSIVE, OUTSIDE, Record
+from .grades import Grade, Misprint
 from .statements import CLAIMS, NOT_CHECKABLE
 
-RECORDS = "RMTLIB_RECORDS"  # the variable that names the runner's file of records
-KEEP_GOING = "RMTLIB_KEEP_GOING"  # set by the audit, which counts every failure of a run
 _ROUNDING = 1e-6  # under a tolerance this small, a residual's digits depend on the machine
 
 
 class CheckFailed(AssertionError):
     """A measured value did not agree with the prediction."""
 
-
-@dataclass(frozen=True)
-class Record:
-    """One check as the report shows it."""
-
-    statement: str
-    claim: str
-    measured: str
-    predicted: str
-    tolerance: str
-    passed: bool
-    correction: str = ""
-    extension: bool = False
-
-    def comparison(self) -> str:
-        tolerance = f" ({self.tolerance})" if self.tolerance else ""
-        return f"measured {self.measured}, predicted {self.predicted}{tolerance}"
+    def _render_traceback_(self) -> list[str]:
+        """What Jupyter shows: the library's frames would tell a reader nothing."""
+        return [f"CheckFailed: {self}"]
 
 
-def read_records(path: Path) -> list[Record]:
-    """The records that one run of a notebook left in `path`."""
-    return [Record(**json.loads(line)) for line in path.read_text("utf-8").splitlines()]
+class Marks(TypedDict, total=False):
+    """What any check can tell the report.
+
+    Attributes
+    ----------
+    grade : Misprint, Gap, FalseAsStated or Note
+        What the check shows about the printed text.
+    correction : str
+        Short for ``grade=Misprint(correction)``.
+    key : bool
+        Whether this check carries its statement's verdict, and so stands in its row.
+    displays : str
+        The paper's numbered displays that it tests, as in ``"3.6 3.7"``.
+    """
+
+    grade: Grade
+    correction: str
+    key: bool
+    displays: str
 
 
 class Checks:
     """The checks of one statement of the paper, or of one extension of ours.
 
-    Every method takes the claim in words, the measured value, and what to hold it against.
-    NaN always fails. `correction` says how the printed text must be read: a statement
-    with such a check holds "with a correction".
+    `close`, `differs`, `below`, `above` and `equal` are for values without noise, and
+    `spectrum`, `limit` and `mean` for random ones. Each prints its outcome. NaN fails.
+    A failure raises `CheckFailed` at once, unless the checks come from `Verdict.on`.
+
+    Parameters
+    ----------
+    statement : str
+        A name such as ``"Lemma 3.6"``, or any title for an extension.
+    extension : bool
+        Whether the claim is ours and not the paper's.
+
+    Examples
+    --------
+    >>> Checks("Lemma 5.2").equal("trees with 3 edges", 1 + 3 + 1, 5)
+    ✓ trees with 3 edges: measured 5, predicted 5 (exactly)
     """
 
     def __init__(self, statement: str, *, extension: bool = False) -> None:
@@ -60,6 +75,46 @@ class Checks:
                 "use a name such as 'Lemma 3.6', or pass extension=True"
             )
         self.statement, self.extension = statement, extension
+        self._withheld: dict[str, Any] = {}
+        self._collected: list[Record] | None = None
+
+    def given(self, condition: Any, hypothesis: str, *, on_purpose: bool = False) -> Self:
+        """These checks under a hypothesis: without it they are outside the hypotheses.
+
+        Parameters
+        ----------
+        condition : bool
+            Whether the hypothesis is met.
+        hypothesis : str
+            The hypothesis, in words.
+        on_purpose : bool
+            Whether the notebook breaks it at its committed parameters, to show what happens.
+
+        Returns
+        -------
+        Checks
+        """
+        if condition or self._withheld.get("withheld") == OUTSIDE:
+            return self
+        return self._withholding(withheld=OUTSIDE, reason=hypothesis, on_purpose=on_purpose)
+
+    def needs(self, condition: Any, advice: str) -> Self:
+        """These checks where they can tell: elsewhere they are inconclusive.
+
+        Parameters
+        ----------
+        condition : bool
+            Whether the parameters can resolve the claim, as known before any measurement.
+        advice : str
+            Which parameter to change, and which way.
+
+        Returns
+        -------
+        Checks
+        """
+        if condition or self._withheld:
+            return self
+        return self._withholding(withheld=INCONCLUSIVE, reason=advice)
 
     def close(
         self,
@@ -69,20 +124,32 @@ class Checks:
         *,
         rtol: float = 0,
         atol: float = 0,
-        correction: str = "",
+        **marks: Unpack[Marks],
     ) -> None:
-        """Pass if |measured − predicted| ≤ atol + rtol·|predicted| in every entry."""
+        """Hold if ``|measured − predicted| ≤ atol + rtol·|predicted|`` in every entry.
+
+        Parameters
+        ----------
+        claim : str
+            What is checked, in words.
+        measured, predicted : array_like
+            The two sides.
+        rtol, atol : float
+            The tolerances, of which one must be above 0.
+        **marks
+            See `Marks`.
+        """
         a, b, excess = _compare(measured, predicted, rtol, atol)
         passed = bool(np.all(excess <= 0))
-        if not passed:
-            worst = [np.argmax(excess)]  # the first NaN, if there is one
-            shown = _show(a[worst], digits=_digits_to_tell(a[worst], b[worst]))
-            expected = _show(b[worst], digits=_digits_to_tell(a[worst], b[worst]))
-        else:
+        if passed:
             floor = atol if atol <= _ROUNDING else 0
-            shown, expected = _show(a, floor), _show(b if np.ndim(predicted) else b[:1], floor)
-            expected = "0" if not np.any(b) else expected
-        self._record(claim, shown, expected, f"within {_margin(rtol, atol)}", passed, correction)
+            shown, expected = show(a, floor), show(b if np.ndim(predicted) else b[:1], floor)
+            expected = expected if np.any(b) else "0"
+        else:
+            worst = [np.argmax(excess)]  # the first NaN, if there is one
+            digits = digits_to_tell(a[worst], b[worst])
+            shown, expected = show(a[worst], digits=digits), show(b[worst], digits=digits)
+        self._record(claim, shown, expected, f"within {margin(rtol, atol)}", passed, marks)
 
     def differs(
         self,
@@ -92,49 +159,260 @@ class Checks:
         *,
         rtol: float = 0,
         atol: float = 0,
-        correction: str = "",
+        **marks: Unpack[Marks],
     ) -> None:
-        """Pass if some entry is farther from `wrong` than `close` would allow."""
+        """Hold if some entry is farther from `wrong` than `close` would allow.
+
+        Parameters
+        ----------
+        claim : str
+            What is checked, in words.
+        measured, wrong : array_like
+            The true value, and the one to reject.
+        rtol, atol : float
+            As for `close`.
+        **marks
+            See `Marks`.
+        """
         a, b, excess = _compare(measured, wrong, rtol, atol)
-        passed = bool(np.max(excess) > 0)
-        expected = f"not {_show(b if np.ndim(wrong) else b[:1])}"
-        margin = f"off by over {_margin(rtol, atol)}"
-        self._record(claim, _show(a), expected, margin, passed, correction)
+        expected = f"not {show(b if np.ndim(wrong) else b[:1])}"
+        tolerance = f"off by over {margin(rtol, atol)}"
+        self._record(claim, show(a), expected, tolerance, np.max(excess) > 0, marks)
 
-    def below(self, claim: str, measured: ArrayLike, bound: float, *, correction: str = "") -> None:
-        """Pass if every entry is below `bound`."""
+    def below(self, claim: str, measured: ArrayLike, bound: float, **marks: Unpack[Marks]) -> None:
+        """Hold if every entry is below `bound`.
+
+        Parameters
+        ----------
+        claim : str
+            What is checked, in words.
+        measured : array_like
+        bound : float
+        **marks
+            See `Marks`.
+        """
         worst = _numbers(measured).max()
-        passed = bool(worst < bound)
-        shown = _show([worst], float(bound) if passed and bound <= _ROUNDING else 0)
-        self._record(claim, shown, f"below {_show([bound], digits=3)}", "", passed, correction)
+        passed = worst < bound
+        shown = show([worst], float(bound) if passed and bound <= _ROUNDING else 0)
+        self._record(claim, shown, f"below {show([bound], digits=3)}", "", passed, marks)
 
-    def above(self, claim: str, measured: ArrayLike, bound: float, *, correction: str = "") -> None:
-        """Pass if every entry is above `bound`."""
+    def above(self, claim: str, measured: ArrayLike, bound: float, **marks: Unpack[Marks]) -> None:
+        """Hold if every entry is above `bound`.
+
+        Parameters
+        ----------
+        claim : str
+            What is checked, in words.
+        measured : array_like
+        bound : float
+        **marks
+            See `Marks`.
+        """
         worst = _numbers(measured).min()
-        expected = f"above {_show([bound], digits=3)}"
-        self._record(claim, _show([worst]), expected, "", bool(worst > bound), correction)
+        expected = f"above {show([bound], digits=3)}"
+        self._record(claim, show([worst]), expected, "", worst > bound, marks)
 
-    def equal(self, claim: str, measured: Any, predicted: Any, *, correction: str = "") -> None:
-        """Pass if two exact objects (integers, fractions, formulas, lists of them) are equal."""
-        a, b = _plain(measured), _plain(predicted)
+    def equal(self, claim: str, measured: Any, predicted: Any, **marks: Unpack[Marks]) -> None:
+        """Hold if two exact objects are equal.
+
+        Parameters
+        ----------
+        claim : str
+            What is checked, in words.
+        measured, predicted : object
+            Integers, fractions, formulas, or lists of them.
+        **marks
+            See `Marks`.
+        """
+        a, b = plain(measured), plain(predicted)
         passed = bool(a == b)
         limit = 60 if passed else 1000
-        self._record(claim, _exact(a, limit), _exact(b, limit), "exactly", passed, correction)
+        self._record(claim, exact(a, limit), exact(b, limit), "exactly", passed, marks)
+
+    def spectrum(
+        self,
+        claim: str,
+        model: Any,
+        law: Law,
+        *,
+        sizes: judge.Sizes | None = None,
+        rng: Seed = 0,
+        rivals: Mapping[str, Law] | None = None,
+        draws: int = 3,
+        advice: str = "",
+        **marks: Unpack[Marks],
+    ) -> None:
+        """Judge whether spectra tend to a law, as `rmtlib.replication.judge` describes.
+
+        Parameters
+        ----------
+        claim : str
+            What is checked, in words.
+        model : Model, callable or array
+            ``model(scale, seed)`` gives one spectrum with every size multiplied by `scale`.
+            Ready draws, one a row, have no size to vary, so they hold or are inconclusive.
+        law : Law
+        sizes : dict
+            The notebook's size parameters by name. Not needed for ready draws.
+        rng : int or Generator
+        rivals : dict
+            Wrong laws to reject, by name, besides `law` stretched by half.
+        draws : int
+            How many spectra to pool at the given sizes.
+        advice : str
+            What to change if the check is inconclusive; by default, the smallest size.
+        **marks
+            See `Marks`.
+        """
+        others = rivals or {}
+        if isinstance(model, np.ndarray | list):
+            finding = judge.given_spectra(np.asarray(model), law, others)
+        else:
+            scales = self._scales(sizes)
+            finding = _survive(lambda: judge.spectrum(model, law, others, draws, rng, scales))
+        self._report(claim, finding, advice or judge.advice(_required(sizes)), marks)
+
+    def limit(
+        self,
+        claim: str,
+        measure: judge.Draw,
+        predicted: ArrayLike,
+        *,
+        sizes: judge.Sizes,
+        rtol: float = 0,
+        atol: float = 0,
+        rng: Seed = 0,
+        rivals: Mapping[str, ArrayLike] | None = None,
+        draws: int = 8,
+        advice: str = "",
+        **marks: Unpack[Marks],
+    ) -> None:
+        """Judge whether random numbers tend to a limit, by the rule of `spectrum`.
+
+        Parameters
+        ----------
+        claim : str
+            What is checked, in words.
+        measure : callable
+            ``measure(scale, seed)`` gives one draw with every size multiplied by `scale`.
+        predicted : array_like
+            The limit.
+        sizes : dict
+            The notebook's size parameters by name.
+        rtol, atol : float
+            An error above ``atol + rtol·|predicted|`` is visible, and never holds.
+        rng : int or Generator
+        rivals : dict
+            Wrong limits to reject, by name.
+        draws : int
+            How many draws to average at the given sizes.
+        advice : str
+            What to change if the check is inconclusive; by default, the smallest size.
+        **marks
+            See `Marks`.
+        """
+        _require_tolerance(rtol, atol)
+        target, scales = _numbers(predicted), self._scales(sizes)
+        others = {name: _numbers(value) for name, value in (rivals or {}).items()}
+        finding = _survive(
+            lambda: judge.limit(measure, target, others, (rtol, atol), draws, rng, scales)
+        )
+        self._report(claim, finding, advice or judge.advice(sizes), marks)
+
+    def mean(
+        self,
+        claim: str,
+        samples: ArrayLike,
+        exact: ArrayLike,
+        *,
+        rival: ArrayLike,
+        advice: str = "raise draws",
+        deviation: ArrayLike = 0,
+        **marks: Unpack[Marks],
+    ) -> None:
+        """Judge the mean of independent draws against their exact expectation.
+
+        It fails past Student's bound for a chance of one in a million.
+
+        Parameters
+        ----------
+        claim : str
+            What is checked, in words.
+        samples : array_like
+            The draws, along the first axis.
+        exact : array_like
+            Their expectation, at the same size.
+        rival : array_like
+            A wrong value. If the draws cannot reject it, the check is inconclusive.
+        advice : str
+            What to change in that case.
+        deviation : array_like
+            The exact standard deviation of one draw. Under heavy tails the sample's is too low.
+        **marks
+            See `Marks`.
+        """
+        finding = judge.mean(*map(_numbers, (samples, exact, rival, deviation)))
+        self._report(claim, finding, advice, marks)
+
+    def _withholding(self, **fields: Any) -> Self:
+        checks = copy.copy(self)
+        checks._withheld = fields
+        return checks
+
+    def _scales(self, sizes: judge.Sizes | None) -> list[int]:
+        """Larger draws cannot change an outcome that is withheld, so they are not made."""
+        return [] if self._withheld else judge.larger_scales(_required(sizes))
+
+    def _report(self, claim: str, found: judge.Finding, advice: str, marks: Marks) -> None:
+        checks = self.needs(found.outcome != INCONCLUSIVE, f"{found.doubt}; {advice}")
+        values = found.measured, found.predicted, found.tolerance
+        distance = None if found.distance is None else round(found.distance, 4)
+        checks._record(claim, *values, found.outcome == HOLDS, marks, distance)
 
     def _record(
-        self, claim: str, measured: str, predicted: str, tolerance: str, passed: bool, note: str
+        self,
+        claim: str,
+        measured: str,
+        predicted: str,
+        tolerance: str,
+        passed: Any,
+        marks: Marks,
+        distance: float | None = None,
     ) -> None:
-        record = Record(
-            self.statement, claim, measured, predicted, tolerance, passed, note, self.extension
+        if unknown := set(marks) - set(Marks.__annotations__):
+            raise TypeError(f"a check takes no argument {', '.join(sorted(unknown))}")
+        grade = marks.get("grade") or Misprint(marks.get("correction", ""))
+        record = replace(
+            Record(self.statement, claim, measured, predicted, tolerance, bool(passed)),
+            extension=self.extension,
+            correction=grade.text,
+            grade=grade.kind,
+            remedy=grade.remedy(),
+            key=bool(marks.get("key")),
+            displays=marks.get("displays", ""),
+            distance=distance,
+            **self._withheld,
         )
-        if path := os.environ.get(RECORDS):
-            with open(path, "a", encoding="utf-8") as file:
-                print(json.dumps(asdict(record)), file=file)
-        if not passed and not (path and os.environ.get(KEEP_GOING)):
-            raise CheckFailed(f"{self.statement}: {claim}: {record.comparison()}")
-        print("✓" if passed else "✗", f"{claim}: {record.comparison()}")
-        if note:
-            print(f"  Correction: {note}")
+        record.log()
+        if self._collected is not None:
+            self._collected.append(record)
+        elif not (record.passed or record.withheld):
+            raise CheckFailed(record.complaint())
+        print(record.printed())
+
+
+def _survive(run: Callable[[], judge.Finding]) -> judge.Finding:
+    """A narrow network can blow up where a wide one would not, which says nothing of the limit."""
+    try:
+        return run()
+    except OverflowError:
+        return judge.Finding(INCONCLUSIVE, "an overflow", "a limit", "", "a draw overflowed")
+
+
+def _required(sizes: judge.Sizes | None) -> judge.Sizes:
+    if not sizes:
+        raise ValueError('name the size parameters, as in sizes={"n0": n0}, or give advice=')
+    return sizes
 
 
 def _numbers(values: Any) -> Any:
@@ -144,61 +422,14 @@ def _numbers(values: Any) -> Any:
     return array.astype(complex if np.iscomplexobj(array) else float)
 
 
-def _compare(measured: Any, predicted: Any, rtol: float, atol: float) -> tuple[Any, Any, Any]:
-    """Both sides, flattened, and by how much each entry exceeds the tolerance."""
+def _require_tolerance(rtol: float, atol: float) -> None:
     if not (0 <= rtol < np.inf and 0 <= atol < np.inf and rtol + atol > 0):
         raise ValueError(f"give a finite rtol or atol above 0, not rtol={rtol}, atol={atol}")
+
+
+def _compare(measured: Any, predicted: Any, rtol: float, atol: float) -> tuple[Any, Any, Any]:
+    """Both sides, flattened, and by how much each entry exceeds the tolerance."""
+    _require_tolerance(rtol, atol)
     a, b = (x.ravel() for x in np.broadcast_arrays(_numbers(measured), _numbers(predicted)))
     with np.errstate(invalid="ignore"):
         return a, b, np.abs(a - b) - (atol + rtol * np.abs(b))
-
-
-def _digits_to_tell(a: Any, b: Any) -> int:
-    return next((d for d in range(4, 17) if _show(a, digits=d) != _show(b, digits=d)), 17)
-
-
-def _margin(rtol: float, atol: float) -> str:
-    relative = f"{100 * rtol:.3g}%" if rtol >= 1e-3 else f"{rtol:.2g} relative"
-    return " + ".join([relative] * bool(rtol) + [_digits(atol, 2)] * bool(atol))
-
-
-def _digits(x: Any, digits: int) -> str:
-    if np.iscomplexobj(x):
-        sign = "-" if x.imag < 0 else "+"
-        return f"{_digits(x.real, digits)}{sign}{_digits(abs(x.imag), digits)}i"
-    # Rounding twice keeps a tie such as 2.5415 from following the last bit.
-    return f"{float(f'{float(x):.{digits + 5}g}'):z.{digits}g}"
-
-
-def _show(values: Iterable[Any], floor: float = 0, digits: int = 4) -> str:
-    shown = [f"< {floor:.2g}" if abs(x) < floor else _digits(x, digits) for x in values]
-    if len(shown) > 1 and len(set(shown)) == 1:
-        return f"{shown[0]} ({len(shown)} times)"
-    if len(shown) > 6:
-        shown = [*shown[:3], "…", shown[-1]]
-    return shown[0] if len(shown) == 1 else f"[{', '.join(shown)}]"
-
-
-def _plain(value: Any) -> Any:
-    """Sequences as lists and NumPy numbers as Python's, so that they compare and print alike."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, float) and np.isnan(value):
-        return float("nan")  # a new object, since lists compare by identity first
-    return [_plain(x) for x in value] if isinstance(value, list | tuple | range) else value
-
-
-def _exact(value: Any, limit: int) -> str:
-    text = _text(value)
-    return text if len(text) <= limit else text[:limit].rsplit(" ", 1)[0] + " …"
-
-
-def _text(value: Any) -> str:
-    if isinstance(value, list):
-        return f"[{', '.join(map(_text, value))}]"
-    if isinstance(value, set | frozenset):
-        return f"{{{', '.join(sorted(map(_text, value)))}}}"
-    if isinstance(value, dict):
-        return f"{{{', '.join(sorted(f'{_text(k)}: {_text(v)}' for k, v in value.items()))}}}"
-    inexact = isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational)
-    return _digits(value, 4) if inexact else str(value)

@@ -3,6 +3,7 @@
 CLAIMS = {
     "Section 1, training loss": "The training error of ridge regression is a derivative of Tr Q",
     "Section 1, Marchenko–Pastur equation": "For θ₂ = 0 the transform solves a quadratic",
+    "Equation (2.2)": "The entries of W and X have stretched-exponential tails",
     "Equation (2.3)": "Entries of WX/√n₀ have Gaussian tails",
     "Remark 2.1": "The results cover tanh, sigmoid and softplus",
     "Theorem 2.2": "The spectrum converges to a law that ignores the entry laws",
@@ -14,13 +15,16 @@ CLAIMS = {
     "Remark 2.7": "Trained weights would not be independent",
     "Remark 3.2": "Coincidence graphs are drawn in red",
     "Remark 3.3": "An admissible graph is a cactus with 2q edges",
+    "Equation (3.1)": "The degree may grow like log n₁/log log n₁",
     "Theorem 3.5": "Moments converge to a sum over admissible graphs",
     "Lemma 3.6": "The simple cycle contributes θ₂^q ψ^(1−q)",
     "Lemma 3.7": "Admissible graphs contribute the limit moment",
     "Remark 3.8": "Lemma 3.7 nearly proves Theorem 3.5",
     "Lemma 3.9": "The other graphs contribute O(1/n₀)",
     "Section 3.2": "For even f a long cycle contributes a θ₃ term of order 1/n₁",
+    "Section 3.3": "The monomials of a polynomial add up to its θ₁ and θ₂",
     "Lemma 3.10": "The variance of a moment is O(1/n₁²)",
+    "Section 3.5": "Unbounded entries can be truncated without changing the law",
     "Section 3.6": "Moments grow at most geometrically",
     "Section 3.7": "The moments satisfy the recursion that gives the quartic",
     "Section 4": "Taylor polynomials carry the result over to analytic f",
@@ -54,3 +58,6 @@ NOT_CHECKABLE = {
     "Remark 3.2": "a drawing convention, which our figures follow",
     "Remark 3.8": "a comment on the plan of the proof; Lemmas 3.7 and 3.9 are checked",
 }
+
+# A statement that is true only together with the correction of another.
+READ_WITH = {"Theorem 2.6": "Equation (2.9)"}

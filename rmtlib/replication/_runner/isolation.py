@@ -4,6 +4,7 @@ This module is also a pytest plug-in, which gives nbval the same kernels as pape
 """
 
 import contextlib
+import logging
 import os
 import secrets
 import tempfile
@@ -17,6 +18,7 @@ from jupyter_client.manager import AsyncKernelManager, KernelManager
 
 _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 _FOREIGN = ("JUPYTER_PATH", "MPLBACKEND", "PYTHONSTARTUP", "PYTEST_ADDOPTS", "RMTLIB_")
+_LONGEST_TMPDIR = 60  # bytes: a socket's whole path may have about 100
 
 
 @contextlib.contextmanager
@@ -34,12 +36,23 @@ def environment(values: dict[str, str]) -> Iterator[None]:
 @contextlib.contextmanager
 def isolated() -> Iterator[None]:
     """One BLAS thread, none of the user's IPython settings, and a scratch directory."""
-    with tempfile.TemporaryDirectory(prefix="rmt", ignore_cleanup_errors=True) as scratch:
+    _prepare_matplotlib()
+    folder = None if len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_TMPDIR else "/tmp"
+    with tempfile.TemporaryDirectory("", "rmt", folder, ignore_cleanup_errors=True) as scratch:
         values = {"JUPYTER_RUNTIME_DIR": scratch, "IPYTHONDIR": scratch}
         with environment(values | dict.fromkeys((*_THREADS, "JUPYTER_PREFER_ENV_PATH"), "1")):
             for name in [name for name in os.environ if name.startswith(_FOREIGN)]:
                 del os.environ[name]
             yield
+
+
+def _prepare_matplotlib() -> None:
+    """Let Matplotlib find a writable folder and cache its fonts now, or it says so in a notebook.
+
+    If the home is not writable it exports the folder that it takes instead, which kernels inherit.
+    """
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
+    import matplotlib.font_manager  # noqa: F401
 
 
 def scratch() -> Path:

@@ -43,7 +43,7 @@ def _read(text: str, default: Any) -> Any:
         raise TypeError
     if len(text) > 1 and text[0] == text[-1] in "'\"" and text[0] not in text[1:-1]:
         text = text[1:-1]
-        if default is None:
+        if default is None or default in ((), []):
             return text
     if isinstance(default, str):
         return text
@@ -62,6 +62,8 @@ def _conform(value: Any, default: Any) -> Any:
     """`value` in the type of `default`, or TypeError."""
     if isinstance(value, float) and not math.isfinite(value):
         raise TypeError
+    if value is None and default in ((), []):
+        return default
     if isinstance(default, tuple | list):
         items = value if isinstance(value, tuple | list) else [value]
         like = default[0] if len({type(item) for item in default}) == 1 else None

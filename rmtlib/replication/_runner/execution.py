@@ -16,8 +16,9 @@ from typing import Any
 
 import joblib
 
-from . import FIGURE_FORMATS, FIGURE_PREFIX, kernels, notebooks
-from .checks import RECORDS, Record, read_records
+from .. import FIGURE_FORMATS, FIGURE_PREFIX
+from .._records import RECORDS, Record, read_records
+from . import isolation, notebooks
 
 CELL_TIMEOUT = 900  # seconds, at the default parameters
 MAX_WORKERS = 8
@@ -35,16 +36,22 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Run:
     """What a job made. Nothing is on disk yet. `error` is empty if the notebook ran through."""
 
     job: Job
     notebook: bytes
     printed: str
+    warned: bool
     figures: dict[str, bytes]
     records: list[Record]
     error: str
     seconds: float
+
+    @property
+    def strict_error(self) -> str:
+        """`error`, or else the checks that do not hold, as all must at the committed parameters."""
+        return self.error or "\n".join(r.complaint() for r in self.records if not r.acceptable)
 
     def save_figures(self, folder: Path) -> None:
         """Write the figures, and remove those that the notebook no longer makes."""
@@ -55,16 +62,18 @@ class Outcome:
                 path.unlink()
 
 
-def execute(jobs: Sequence[Job]) -> Iterator[Outcome]:
-    """Run every job, whether or not others fail, and yield each outcome as it comes."""
+def execute(jobs: Sequence[Job]) -> Iterator[Run]:
+    """Run every job, whether or not others fail, and yield each run as it comes."""
+    if not jobs:
+        return
     # Processes, not threads: papermill changes the working directory.
     context = multiprocessing.get_context("spawn")
-    with kernels.isolated(), ProcessPoolExecutor(_workers(jobs), context, _obey_parent) as pool:
+    with isolation.isolated(), ProcessPoolExecutor(_workers(jobs), context, _obey_parent) as pool:
         try:
             for future in as_completed([pool.submit(_execute, job) for job in jobs]):
                 yield future.result()
         except BaseException:
-            kernels.kill_trees(
+            isolation.kill_trees(
                 child.pid for child in multiprocessing.active_children() if child.pid
             )
             raise
@@ -74,16 +83,16 @@ def validate(paths: Sequence[Path], root: Path) -> bool:
     """Whether nbval, in strict mode, reproduces every stored output."""
     options = ["--nbval", "--nbval-current-env", f"--nbval-cell-timeout={CELL_TIMEOUT}"]
     options.append(f"--nbval-sanitize-with={Path(__file__).with_name('nbval.cfg')}")
-    plugins = ["-p", kernels.__name__, "-p", "no:cacheprovider", "-p", "no:hypothesispytest"]
+    plugins = ["-p", isolation.__name__, "-p", "no:cacheprovider", "-p", "no:hypothesispytest"]
     parallel = ["-n", str(_workers(paths)), "--dist=loadfile"] if len(paths) > 1 else []
     files = [str(path.relative_to(root)) for path in paths]
     command = [sys.executable, "-m", "pytest", "-q", *options, *plugins, *parallel, *files]
     # In a session of its own, so that on Ctrl-C it lives until its kernels have been found.
-    with kernels.isolated(), subprocess.Popen(command, cwd=root, start_new_session=True) as nbval:
+    with isolation.isolated(), subprocess.Popen(command, cwd=root, start_new_session=True) as nbval:
         try:
             return nbval.wait() == 0
         except BaseException:
-            kernels.kill_trees([nbval.pid])
+            isolation.kill_trees([nbval.pid])
             raise
 
 
@@ -102,20 +111,21 @@ def _obey_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _execute(job: Job) -> Outcome:
+def _execute(job: Job) -> Run:
     start = time.perf_counter()
-    folder = Path(tempfile.mkdtemp(dir=kernels.scratch()))
+    folder = Path(tempfile.mkdtemp(dir=isolation.scratch()))
     log = folder / "records"
     log.touch()
     prefix = folder / job.path.stem
     wishes = {FIGURE_PREFIX: str(prefix), FIGURE_FORMATS: job.formats, RECORDS: str(log)}
-    with kernels.environment(wishes | job.env):
+    with isolation.environment(wishes | job.env):
         notebook, error = _papermill(job, folder / "output.ipynb")
-    records = read_records(log)
-    return Outcome(
+    records = notebooks.with_sections(notebook, read_records(log))
+    return Run(
         job,
         notebooks.stored_form(notebook, records),
-        "".join(output.text for cell in notebook.cells for output in _streams(cell)),
+        "".join(map(notebooks.printed, notebook.cells)),
+        any(output.get("name") == "stderr" for output in _outputs(notebook)),
         {path.name: path.read_bytes() for path in folder.glob(f"{job.path.stem}*")},
         records,
         error,
@@ -123,8 +133,8 @@ def _execute(job: Job) -> Outcome:
     )
 
 
-def _streams(cell: Any) -> list[Any]:
-    return [output for output in cell.get("outputs", []) if output.output_type == "stream"]
+def _outputs(notebook: Any) -> list[Any]:
+    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
 
 def _papermill(job: Job, output: Path) -> tuple[Any, str]:
@@ -141,19 +151,24 @@ def _papermill(job: Job, output: Path) -> tuple[Any, str]:
         if cell.cell_type == "code":  # A run that stops must not show the last one's outputs.
             cell.outputs, cell.execution_count = [], None
     try:
-        return papermill.execute_notebook(
+        notebook = papermill.execute_notebook(
             notebook,
             output,
             job.overrides,
             cwd=job.cwd or job.path.parent,
             kernel_name="python3",
-            kernel_manager_class=kernels.PapermillKernels,
+            kernel_manager_class=isolation.PapermillKernels,
             execution_timeout=None if job.overrides else CELL_TIMEOUT,
             shutdown_kernel="immediate",
             request_save_on_cell_execute=False,
             progress_bar=False,
-        ), ""
+        )
     except papermill.PapermillExecutionError as error:
         return notebooks.read(output), f"{error.ename}: {error.evalue}"
     except (RuntimeError, TimeoutError) as error:  # The kernel died or hung.
-        return notebook, f"{type(error).__name__}: {error}"
+        so_far = notebooks.read(output) if output.exists() else notebook
+        return so_far, f"{type(error).__name__}: {error}"
+    # papermill takes sys.exit(0) for success, although the cells after it never ran.
+    if any(output.output_type == "error" for output in _outputs(notebook)):
+        return notebook, "SystemExit: some code called sys.exit() before the notebook's end"
+    return notebook, ""

@@ -3,17 +3,19 @@
 import ast
 import difflib
 import os
+import re
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 
-from .checks import Record
+from .._records import SIGNS, Record
 
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
+_FOLDED = {"source_hidden": True, "outputs_hidden": True}
 
 
 def find(root: Path, names: Sequence[str] = ()) -> list[Path]:
@@ -64,20 +66,45 @@ def records(notebook: NotebookNode) -> list[Record]:
     return [Record(**fields) for fields in notebook.metadata.get("rmtlib", {}).get("checks", [])]
 
 
+def printed(cell: NotebookNode) -> str:
+    """What a cell wrote to its streams."""
+    return "".join(out.text for out in cell.get("outputs", []) if out.output_type == "stream")
+
+
+def with_sections(notebook: NotebookNode, checks: Sequence[Record]) -> list[Record]:
+    """The records of a run, each with the heading under which its line was printed."""
+    heading, sections = "", []
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            heading = [heading, *re.findall(r"^#+ (.*)", cell.source, re.MULTILINE)][-1]
+        signs = [line[:2] for line in printed(cell).splitlines()]
+        sections += [heading] * sum(signs.count(f"{sign} ") for sign in SIGNS.values())
+    sections += [""] * len(checks)  # A dead kernel may have recorded more than it printed.
+    return [replace(check, section=name) for check, name in zip(checks, sections, strict=False)]
+
+
 def stored_form(notebook: NotebookNode, checks: Sequence[Record]) -> bytes:
     """The notebook with its records, and nothing that differs between two runs or machines."""
     notebook.metadata = nbformat.from_dict(
         {
             "kernelspec": _KERNEL,
             "language_info": {"name": "python"},
-            "rmtlib": {"checks": [asdict(record) for record in checks]},
+            "rmtlib": {"checks": [_without_defaults(record) for record in checks]},
         }
     )
     for cell in notebook.cells:
-        cell.metadata = {"tags": tags} if (tags := cell.metadata.get("tags")) else {}
+        tags = cell.metadata.get("tags", [])
+        cell.metadata = {"tags": tags} if tags else {}
+        if "solution" in tags:
+            cell.metadata["jupyter"] = _FOLDED
         if cell.cell_type == "code":
             cell.outputs = _merge_streams(cell.outputs)
     return (nbformat.writes(notebook) + "\n").encode()
+
+
+def _without_defaults(record: Record) -> dict[str, Any]:
+    fields = asdict(record).items()
+    return {name: value for name, value in fields if value != getattr(Record, name, None)}
 
 
 def _merge_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:

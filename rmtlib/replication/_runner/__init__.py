@@ -1,0 +1,1 @@
+"""What Make calls: papermill, nbval, the report and the audit."""

@@ -1,0 +1,99 @@
+"""What a check shows about the printed text. A statement gets the worst grade of its checks."""
+
+from dataclasses import KW_ONLY, dataclass
+from typing import ClassVar
+
+SUPPORTS = {"proved": "proved", "exact": "checked exactly", "simulated": "only simulated"}
+
+
+@dataclass(frozen=True)
+class Grade:
+    """A finding about the printed text.
+
+    Parameters
+    ----------
+    text : str
+        The finding, in a sentence.
+    """
+
+    text: str
+    kind: ClassVar[str]
+
+    def remedy(self) -> str:
+        """The repair as the report words it; empty if none is called for."""
+        return ""
+
+
+@dataclass(frozen=True)
+class Note(Grade):
+    """Something that a reader should know, which corrects nothing.
+
+    Parameters
+    ----------
+    text : str
+        The remark.
+    """
+
+    kind = "Note"
+
+
+@dataclass(frozen=True)
+class Misprint(Grade):
+    """A misprint, or a convention that the text leaves unsaid.
+
+    Parameters
+    ----------
+    text : str
+        The reading that works.
+    """
+
+    kind = "Correction"
+
+
+@dataclass(frozen=True)
+class Gap(Grade):
+    """A step of a proof that does not go through, although the result appears to be true.
+
+    Parameters
+    ----------
+    text : str
+        What is missing.
+    repair : str
+        How to mend it, or that we know no way.
+    """
+
+    _: KW_ONLY
+    repair: str
+    kind = "Gap"
+
+    def remedy(self) -> str:
+        """The repair as the report words it."""
+        return f"Repair: {self.repair}"
+
+
+@dataclass(frozen=True)
+class FalseAsStated(Grade):
+    """A statement with a counterexample that meets its printed hypotheses.
+
+    Parameters
+    ----------
+    text : str
+        What is false, and the counterexample.
+    repair : str
+        A statement that survives.
+    support : {"proved", "exact", "simulated"}
+        What stands behind the repair: a proof, exact computation of cases, or simulation alone.
+    """
+
+    _: KW_ONLY
+    repair: str
+    support: str
+    kind = "False as stated"
+
+    def __post_init__(self) -> None:
+        if self.support not in SUPPORTS:
+            raise ValueError(f"support must be one of {', '.join(SUPPORTS)}, not {self.support!r}")
+
+    def remedy(self) -> str:
+        """The repair as the report words it, with what stands behind it."""
+        return f"Repair ({SUPPORTS[self.support]}): {self.repair}"

@@ -1,0 +1,350 @@
+"""One way to judge a random measurement against a limit.
+
+We draw at the reader's sizes and at a quarter of them, and take the noise from the differences
+between draws. A limit *fits* if the error is not visible, and is within the noise or shrinks with
+size. It **holds** if it fits and no rival does. It **fails** only if the draws have settled
+somewhere else: the error does not shrink, and is several times what the draws still move with
+size, also at larger sizes. Anything else is **inconclusive**.
+"""
+
+import itertools
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ..distances import ks_distance
+from ..laws.base import Law
+from ..validation import Floats, Seed, generator, integer
+from ._format import margin, show
+from ._records import FAILS, HOLDS, INCONCLUSIVE
+
+VISIBLE = 0.05  # a KS distance above this shows in a histogram, so it never holds
+SMALLER = 4  # the sizes are compared with this fraction of them, drawn this many times as often
+SHRINKS = (
+    0.7  # what is left of an error that falls like n^(−1/4); the slowest we expect is n^(−1/2)
+)
+STILL_TO_GO = 3  # an error that falls like n^(−1/4) or faster is under 3 times its last step
+STRETCH = 1.5  # the rival that every spectrum meets is its own law, stretched by this factor
+LARGEST = 4000  # sizes are doubled, twice at most, while none passes this: a draw takes seconds
+CHANCE = 1e-3  # how often noise alone may take a mean past its bound
+
+Draw: TypeAlias = Callable[[float, int], Any]
+Sizes: TypeAlias = Mapping[str, int | Sequence[int]]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """An outcome, with its numbers as text. `doubt` says why it is inconclusive."""
+
+    outcome: str
+    measured: str
+    predicted: str
+    tolerance: str
+    doubt: str = ""
+    distance: float | None = None
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """How far draws are from a candidate limit. Fields are numbers, or arrays of one shape."""
+
+    error: Any
+    before: Any  # the error at the smaller sizes
+    noise: Any  # the error that chance alone can give
+    moved: Any  # how far the draws moved from the smaller sizes to these
+    invisible: Any  # whether the error and the scatter are both too small to see
+    at_rest: Any  # whether the draws are steady enough to accuse the limit
+
+    @property
+    def converging(self) -> bool:
+        return bool(np.all(self.error <= np.maximum(self.noise, SHRINKS * self.before)))
+
+    @property
+    def fits(self) -> bool:
+        return self.converging and bool(np.all(self.invisible))
+
+    @property
+    def settled_elsewhere(self) -> bool:
+        return bool(np.any(self.at_rest & (self.error > STILL_TO_GO * self.moved + self.noise)))
+
+
+def scaled(scale: float, *sizes: int) -> list[int]:
+    """Sizes multiplied by one factor, for the draws that a judge asks for.
+
+    Parameters
+    ----------
+    scale : float
+        The factor.
+    *sizes : int
+        The sizes at scale 1.
+
+    Returns
+    -------
+    list of int
+        The nearest whole sizes, each 1 or above.
+
+    Examples
+    --------
+    >>> scaled(0.25, 240, 900, 1)
+    [60, 225, 1]
+    """
+    return [max(1, round(scale * size)) for size in sizes]
+
+
+def spectrum(
+    source: Any, law: Law, rivals: Mapping[str, Law], draws: int, rng: Seed, scales: Sequence[int]
+) -> Finding:
+    """Judge the spectra of a `Model`, or of ``source(scale, seed)``, against `law`."""
+    sample = _sampler(source if callable(source) else _spectra_of(source), draws, rng)
+
+    def read(distance: Callable[[Floats], float], scale: int) -> _Reading:
+        here, smaller = sample(scale), sample(scale / SMALLER)
+        error, noise = distance(here), _scatter(here)
+        # Under a large atom the bulks can run far while the whole law hardly moves.
+        steady = _between(_bulks(here), _bulks(smaller)) <= VISIBLE
+        moved = _between(here, smaller)
+        return _Reading(
+            error, distance(smaller), noise, moved, max(error, noise) <= VISIBLE, steady
+        )
+
+    truth, others = partial(ks_distance, law=law), _rival_distances(law, rivals)
+    here = read(truth, 1)
+    outcome, doubt = _decide(here, read, truth, others, scales)
+    return Finding(
+        outcome,
+        f"KS {_short(here.error)} ({_short(here.before)} at a quarter of the size)",
+        "0",
+        f"noise {_short(here.noise)}; {_control(others, sample(1))}",
+        doubt,
+        here.error,
+    )
+
+
+def given_spectra(spectra: Floats, law: Law, rivals: Mapping[str, Law]) -> Finding:
+    """Judge ready draws, one a row. With no size to vary, a miss cannot be blamed on the law."""
+    if spectra.ndim != 2 or len(spectra) < 2:
+        raise ValueError("the noise is measured between draws: give two or more, one a row")
+    error, noise = ks_distance(spectra, law), _scatter(spectra)
+    others = _rival_distances(law, rivals)
+    # A rival must miss visibly, or by twice what the law and the noise do.
+    bound = min(VISIBLE, 2 * max(error, noise))
+    if max(error, noise) > VISIBLE:
+        doubt = "the miss or the noise is visible"
+    else:
+        doubt = _survivors([name for name, rival in others.items() if rival(spectra) <= bound])
+    return Finding(
+        INCONCLUSIVE if doubt else HOLDS,
+        f"KS {_short(error)}",
+        f"below {VISIBLE}",
+        f"noise {_short(noise)}; {_control(others, spectra)}",
+        doubt,
+        error,
+    )
+
+
+def limit(
+    measure: Draw,
+    predicted: Floats,
+    rivals: Mapping[str, Any],
+    tolerances: tuple[float, float],
+    draws: int,
+    rng: Seed,
+    scales: Sequence[int],
+) -> Finding:
+    """Judge the numbers ``measure(scale, seed)`` against their predicted limit."""
+    sample = _sampler(measure, draws, rng)
+    rtol, atol = tolerances
+    visible = atol + rtol * abs(predicted)
+
+    def read(value: Floats, scale: int) -> _Reading:
+        here, smaller = sample(scale), sample(scale / SMALLER).mean(axis=0)
+        mean, standard_error = here.mean(axis=0), _standard_error(here)
+        error, moved = abs(mean - value), abs(mean - smaller)
+        noise = _student(here, CHANCE) * standard_error + _rounding(value)
+        invisible = np.maximum(error, 2 * standard_error) <= visible
+        # A small bias can stand still for a while, as two of its terms cancel.
+        at_rest = (moved <= visible) & (error > visible)
+        return _Reading(error, abs(smaller - value), noise, moved, invisible, at_rest)
+
+    others = {"a value three tolerances higher": predicted + 3 * visible}
+    others |= {name: x for name, x in rivals.items() if not np.allclose(x, predicted, atol=0)}
+    outcome, doubt = _decide(read(predicted, 1), read, predicted, others, scales)
+    smaller = show(np.ravel(sample(1 / SMALLER).mean(axis=0)), digits=3)
+    return Finding(
+        outcome,
+        f"{_with_error(sample(1))} ({smaller} at a quarter of the size)",
+        show(np.ravel(predicted)),
+        f"within {margin(rtol, atol)}",
+        doubt,
+    )
+
+
+def mean(samples: Floats, exact: Floats, rival: Floats, deviation: Floats) -> Finding:
+    """Judge the mean of independent draws against an exact expectation at the same size."""
+    count, centre = integer("the number of draws", len(samples), least=2), samples.mean(axis=0)
+    standard_error = np.maximum(_standard_error(samples), deviation / np.sqrt(count))
+    # Here passing the bound is an accusation, with no second look, so it must be much rarer.
+    width = _student(samples, CHANCE**2)
+    noise = width * standard_error + _rounding(exact)
+    off = ~(abs(centre - exact) <= noise)
+    if np.any(off & ~_too_skewed(samples)):
+        outcome, doubt = FAILS, ""
+    elif np.any(off):
+        outcome, doubt = INCONCLUSIVE, "a few large draws decide the mean"
+    elif np.all(abs(centre - rival) <= noise):
+        outcome, doubt = INCONCLUSIVE, _survivors([f"the wrong value {show(np.ravel(rival))}"])
+    else:
+        outcome, doubt = HOLDS, ""
+    tolerance = f"within {width:.1f} standard errors; rival {show(np.ravel(rival))}"
+    return Finding(outcome, _with_error(samples), show(np.ravel(exact)), tolerance, doubt)
+
+
+def larger_scales(sizes: Sizes) -> list[int]:
+    """The factors by which `sizes` may grow before a limit is accused."""
+    largest = max(np.max(size) for size in sizes.values())
+    return [scale for scale in (2, 4) if scale * largest <= LARGEST]
+
+
+def advice(sizes: Sizes) -> str:
+    """Which size to raise. The smallest rules the error."""
+    name = min(sizes, key=lambda name: np.min(sizes[name]))
+    return f"raise {name}" + ", or all the sizes together" * (len(sizes) > 1)
+
+
+def _decide(
+    here: _Reading,
+    read: Callable[[Any, int], _Reading],
+    truth: Any,
+    rivals: Mapping[str, Any],
+    scales: Sequence[int],
+) -> tuple[str, str]:
+    """The outcome, and the doubt if there is one."""
+    if np.isnan(here.error).any():
+        return FAILS, ""
+    if here.fits:
+        doubt = _survivors([name for name, rival in rivals.items() if read(rival, 1).fits])
+        return INCONCLUSIVE if doubt else HOLDS, doubt
+    if here.converging:
+        return INCONCLUSIVE, "the error or the noise is visible, but falls with size"
+    for scale in scales or [1]:
+        larger = read(truth, scale)
+        if larger.converging:
+            return INCONCLUSIVE, f"the error falls only from {scale} times these sizes"
+        if larger.settled_elsewhere:
+            return FAILS, ""
+    return INCONCLUSIVE, "the draws have not settled at these sizes"
+
+
+def _survivors(names: Sequence[str]) -> str:
+    return f"the test cannot reject {' or '.join(names)}" if names else ""
+
+
+def _sampler(draw: Draw, draws: int, rng: Seed) -> Callable[[float], Floats]:
+    """scale ↦ independent draws, one a row, made once."""
+    draws = integer("draws", draws, least=2)
+    root = int(generator(rng).integers(2**63))
+
+    @cache
+    def sample(scale: float) -> Floats:
+        count = draws * SMALLER if scale < 1 else draws
+        seeds = np.random.SeedSequence([root, round(scale * SMALLER)]).generate_state(count)
+        return np.array([draw(scale, int(seed)) for seed in seeds], dtype=float)
+
+    return sample
+
+
+def _spectra_of(model: Any) -> Draw:
+    @cache
+    def resized(scale: float) -> Any:
+        m, *widths = scaled(scale, model.m, *model.widths)
+        return replace(model, widths=widths, m=m)
+
+    def draw(scale: float, seed: int) -> Floats:
+        with warnings.catch_warnings():  # The reader's own model has given them already.
+            warnings.simplefilter("ignore", UserWarning)
+            return resized(scale).eigenvalues(seed)
+
+    return draw
+
+
+def _rival_distances(law: Law, rivals: Mapping[str, Law]) -> dict[str, Callable[[Floats], float]]:
+    """The KS distance to each rival, leaving out any that is the law itself."""
+    distances = {"the law stretched by half": lambda x: ks_distance(x / STRETCH, law)}
+    if rivals:
+        count = 500  # quantiles, whose distance to their own law is 1/(2·count)
+        quantiles = law.ppf((np.arange(count) + 0.5) / count)
+        for name, rival in rivals.items():
+            if _quietly(rival, quantiles) > 1 / count:
+                distances[name] = partial(_quietly, rival)
+    return distances
+
+
+def _quietly(rival: Law, eigenvalues: Floats) -> float:
+    with warnings.catch_warnings():  # A hint that the law may be the wrong one is no news here.
+        warnings.simplefilter("ignore", UserWarning)
+        return ks_distance(eigenvalues, rival)
+
+
+def _control(rivals: Mapping[str, Callable[[Floats], float]], spectra: Floats) -> str:
+    return ", ".join(f"KS {_short(distance(spectra))} to {name}" for name, distance in rivals.items())
+
+
+def _scatter(spectra: Floats) -> float:
+    """The mean KS distance between two draws."""
+    return float(np.mean([_between(a, b) for a, b in itertools.pairwise(spectra)]))
+
+
+def _between(first: Floats, second: Floats) -> float:
+    """The KS distance between two samples."""
+    a, b = np.sort(_null_as_zero(first), axis=None), np.sort(_null_as_zero(second), axis=None)
+    if not (a.size and b.size):
+        return 1.0
+    x = np.concatenate([a, b])
+    return float(
+        abs(a.searchsorted(x, "right") / a.size - b.searchsorted(x, "right") / b.size).max()
+    )
+
+
+def _null_as_zero(eigenvalues: Floats) -> Floats:
+    return np.where(abs(eigenvalues) > _rounding(eigenvalues.max(initial=0)), eigenvalues, 0)
+
+
+def _bulks(spectra: Floats) -> Floats:
+    return spectra[_null_as_zero(spectra) != 0]
+
+
+def _rounding(value: Any) -> Any:
+    """What a long computation in float64 may lose."""
+    return 1e-13 * abs(value)
+
+
+def _standard_error(samples: Floats) -> Floats:
+    return samples.std(axis=0, ddof=1) / np.sqrt(len(samples))
+
+
+def _student(samples: Floats, chance: float) -> float:
+    """The number of standard errors that some entry of the mean passes with this chance."""
+    from scipy.special import stdtrit
+
+    return float(-stdtrit(len(samples) - 1, chance / (2 * samples[0].size)))
+
+
+def _too_skewed(samples: Floats) -> Any:
+    """Whether a mean is too far from normal for Student's bound: under 25·skewness² draws."""
+    centred = samples - samples.mean(axis=0)
+    variance, third = np.mean(centred**2, axis=0), np.mean(centred**3, axis=0)
+    return len(samples) * variance**3 < 25 * third**2
+
+
+def _with_error(samples: Floats) -> str:
+    centre = samples.mean(axis=0)
+    error = np.where(_standard_error(samples) > _rounding(centre), _standard_error(samples), 0)
+    return f"{show(np.ravel(centre))} ± {show(np.ravel(error), digits=2)}"
+
+
+def _short(distance: float) -> str:
+    return show([distance], digits=2)
