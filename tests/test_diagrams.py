@@ -4,10 +4,12 @@ from itertools import combinations
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 
 from rmtlib.combinatorics.graphs import CoincidenceGraph, admissible_graphs
-from rmtlib.combinatorics.matchings import pair_up
+from rmtlib.combinatorics.matchings import GraphPair, pair_up
 from rmtlib.plots.diagrams import _lettering, draw_graph, draw_panels
+from rmtlib.plots.sketches import sketch
 
 cycle = CoincidenceGraph.cycle
 
@@ -35,10 +37,54 @@ def test_a_graph_is_drawn_whole_on_the_given_axes():
 def test_panels_and_titles_share_one_scale_and_do_not_overlap():
     graphs = {f"the graph {graph}, with a long title": graph for graph in admissible_graphs(3)}
     fig = draw_panels({**graphs, "wide": pair_up(cycle(6), "z " * 12, 7)})
-    boxes = [artist.get_window_extent() for artist in (*fig.axes, *fig.texts)]
+    boxes = [artist.get_window_extent() for artist in (*fig.axes, *fig.texts, *fig.legends)]
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
     assert all(fig.bbox.contains(*xy) for box in boxes for xy in box.get_points())
     assert np.ptp([ax.bbox.width / ax.viewLim.width for ax in fig.axes]) < 1e-6
+
+
+def grid_shape(fig):
+    centres = np.array([ax.bbox.get_points().mean(axis=0) for ax in fig.axes]).round(3)
+    return len(set(centres[:, 1])), len(set(centres[:, 0]))
+
+
+def test_a_gallery_is_a_full_grid():
+    gallery = {graph.title: graph for graph in admissible_graphs(3)}
+    assert grid_shape(draw_panels(gallery)) == (3, 4)
+    assert grid_shape(draw_panels(gallery, columns=6)) == (2, 6)
+
+
+@pytest.mark.parametrize(
+    "thing",
+    [
+        cycle(1),
+        CoincidenceGraph((0, 1, 0), (0, 1, 2)),
+        CoincidenceGraph((0, 0), (0, 0)),
+        pair_up(cycle(2), "z z z z", 3),
+        pair_up(cycle(2), "zzz z z z", 3),
+        pair_up(GraphPair(((0, 1), (0, 1)), ((0, 2), (2, 3))), "z " * 8, 1),
+        sketch(pair_up(cycle(2), "x y y x", 3), layers=2),
+        pair_up(cycle(2), "x y y x", 3).induced,
+    ],
+)
+def test_the_key_has_the_colours_of_the_picture_and_no_other(thing):
+    fig = draw_panels({"": thing})
+    drawn = {to_hex(color) for color in fig.axes[0].collections[0].get_facecolors()}
+    (legend,) = fig.legends
+    explained = {to_hex(line.get_color()) for line in legend.get_lines()}
+    explained |= {to_hex(patch.get_facecolor()) for patch in legend.get_patches()}
+    assert explained == drawn - {"#ffffff", "#000000"}  # paper and lettering
+
+
+def test_the_key_can_be_left_out():
+    assert not draw_panels({"": cycle(2)}, key=False).legends
+    assert draw_graph(cycle(2), ax=plt.subplots()[1]).get_legend()
+    assert not draw_graph(cycle(2), ax=plt.subplots()[1], key=False).get_legend()
+
+
+def test_a_label_names_the_vertices_as_the_picture_does():
+    assert CoincidenceGraph((7, 3, 7), (0, 1, 1)).label == "i₁ j₁ i₂ j₂ i₁ j₂"
+    assert cycle(10).title.endswith(r"j_{9}\,i_{10}\,j_{10}$")
 
 
 @pytest.mark.filterwarnings("error")

@@ -101,11 +101,40 @@ def test_bridges_are_green_in_the_induced_graph():
     assert found == {(BLUE, "ℓa", "j1"): 2, **greens}
 
 
-def test_trees_niches_and_the_recursion():
+def test_a_tree_shows_the_length_of_each_cycle():
     assert sorted(m.label for m in sketch(CACTUS.block_tree()).marks if m.label) == ["2", "4", "4"]
-    niche = sketch_niche(pair_up(cycle(2), "zaaaa z z z", 7))
-    assert "".join(mark.label[0] for mark in niche.marks) == "ijzaaaabb"
-    assert sum(stroke.dashed for stroke in niche.strokes) == 2
+
+
+@pytest.mark.parametrize(
+    ("words", "niche", "arches", "stubs"),
+    [
+        ("azabaab z z z", 0, {(ORANGE, "a"): 3, (BLUE, "b"): 1}, {("z", "i1"), ("z", "j1")}),
+        ("aa bb bb aa", 1, {(BLUE, "b"): 1}, {("b", "i2")}),
+        ("aa aa bb bb", 2, {(BLUE, "b"): 1}, {("b", "j2")}),
+        ("aa bb cc dd", 3, {(BLUE, "d"): 1}, set()),
+    ],
+)
+def test_a_niche_links_equal_letters_and_points_to_where_entries_are_shared(
+    words, niche, arches, stubs
+):
+    picture = sketch_niche(Matching(cycle(2), words), niche)
+
+    def nearest(z):
+        return min(picture.marks, key=lambda mark: abs(mark.centre - z)).label.replace("_", "")
+
+    leaving = [stroke.curve for stroke in picture.strokes if stroke.dashed]
+    assert {(nearest(curve[0]), nearest(curve[-1])) for curve in leaving} == stubs
+    picture.strokes = [s for s in picture.strokes if not s.dashed and s.color != RED]
+    assert links(picture) == {(color, ell, ell): n for (color, ell), n in arches.items()}
+
+
+def test_indices_can_be_numbered_past_the_alphabet():
+    star = Matching(cycle(1), [range(27)] * 2).induced
+    labels = {mark.label for mark in sketch(star, numbered=True).marks}
+    assert labels == {"j_1", *(f"ℓ_{n}" for n in range(1, 28))}
+
+
+def test_the_recursion_hangs_psi_from_rows_and_phi_from_columns():
     hanging = {(a[0], b) for _, a, b in links(sketch_recursion(cycle(3))) if b[0] == "H"}
     assert hanging == {("i", "Hψ"), ("j", "Hϕ")}
 

@@ -17,6 +17,7 @@ Vertex = tuple[str, int]
 
 MAX_ADMISSIBLE_Q = 9  # 246,675 graphs; one more step gives 1.4 million
 MAX_COINCIDENCE_Q = 6  # 41,209 graphs; one more step gives 769,129
+_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 @dataclass(frozen=True, init=False)
@@ -59,6 +60,16 @@ class CoincidenceGraph:
 
     def __str__(self) -> str:
         return f"({','.join(map(str, self.i))}; {','.join(map(str, self.j))})"
+
+    @property
+    def label(self) -> str:
+        """The walk as the pictures name it, counting from 1: ``i₁ j₁ i₂ j₂``."""
+        return " ".join(f"{kind}{n + 1}" for kind, n in self.walk).translate(_SUBSCRIPTS)
+
+    @property
+    def title(self) -> str:
+        """The `label` as a formula, for the title of a picture."""
+        return "$" + r"\,".join(f"{kind}_{{{n + 1}}}" for kind, n in self.walk) + "$"
 
     @property
     def q(self) -> int:

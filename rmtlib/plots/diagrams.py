@@ -2,43 +2,61 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
+from math import ceil
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 from numpy.typing import NDArray
 
-from .layout import Points, along
-from .sketches import Mark, Stroke, sketch
+from ..validation import integer
+from .layout import VERTEX, Points, along
+from .sketches import TINT_MEANINGS, Mark, Sketch, Stroke, sketch
 
 _INCHES = 0.42  # for one unit of a sketch: labels then have the size of the text
-_PAGE, _LARGEST, _GAP = 10.0, 24.0, 0.3  # inches
+_POINTS = 72 * _INCHES  # the same unit, for the samples in the key
+_PAGE = 11.0  # inches; a wider figure is shrunk by the notebook until its text is too small
+_NARROWEST = 6.0  # inches; leaves room for a key of two columns
+_LARGEST = 24.0  # inches; one panel is scaled down beyond this, to bound the size of the image
+_GAP = 0.3  # inches between panels
 _CORNERS = {"circle": (48, 0.88), "square": (4, 1.08), "hexagon": (6, 1.0)}  # count and reach
+_MARKERS = {"circle": "o", "square": "s", "hexagon": "h"}
+_LABEL_DIAGONAL = 1.36  # in radii of the vertex; the white inside a square is 1.3 radii wide
 
 
-def draw_graph(graph: Any, *, ax: Axes | None = None) -> Axes:
-    """Draw a graph of the proof so that it fills `ax`, or on a new figure of the right size.
+def draw_graph(graph: Any, *, ax: Axes | None = None, key: bool = True) -> Axes:
+    """Draw one graph of the proof.
 
-    An i is a circle, a j a square and an ℓ a hexagon, numbered from 1 as in the paper. The cycles
-    of an admissible graph are tinted: yellow for length 2, pink for longer ones.
+    An i is a circle, a j a square and an ℓ a hexagon. Vertices count from 1, as in the paper.
 
     Parameters
     ----------
     graph : CoincidenceGraph, GraphPair, Matching, InducedGraph, block tree or Sketch
         With at most 500 vertices, the blue ones included.
+    ax : matplotlib.axes.Axes, optional
+        The axes to fill. By default, a new figure of the right size.
+    key : bool
+        Whether to explain, under the picture, each shape and colour that it uses.
+
+    Returns
+    -------
+    matplotlib.axes.Axes
     """
     picture = sketch(graph)
     if ax is None:
-        return draw_panels({"": picture}).axes[0]
+        return draw_panels({"": picture}, key=key).axes[0]
     shapes = [(_polygon(rim), tint) for rim, tint in picture.fills]
     shapes += [(_ribbon(stroke), stroke.color) for stroke in picture.strokes]
     for mark in picture.marks:
@@ -52,41 +70,118 @@ def draw_graph(graph: Any, *, ax: Axes | None = None) -> Axes:
     left, right, bottom, top = picture.bounds
     ax.set(xlim=(left, right), ylim=(bottom, top), aspect="equal")
     ax.set_axis_off()
+    if key and (samples := _samples([picture])):
+        ax.legend(handles=samples, loc="upper center", bbox_to_anchor=(0.5, 0), frameon=False)
     return ax
 
 
-def draw_panels(panels: Mapping[str, Any]) -> Figure:
-    """Draw ``{title: graph}`` in rows, all at one scale, on a figure that grows with them."""
+def draw_panels(
+    panels: Mapping[str, Any], *, columns: int | None = None, key: bool = True
+) -> Figure:
+    """Draw graphs on a grid, all at one scale, on a figure that grows with them.
+
+    Parameters
+    ----------
+    panels : dict
+        ``{title: graph}``, for any graphs that `draw_graph` takes. To name a red graph in a
+        title use its ``title``, which counts from 1 as the picture does.
+    columns : int, optional
+        The number of panels in a row. By default the grid is as full as a page's width allows.
+    key : bool
+        Whether to explain, under the panels, each shape and colour that they use.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+        With one axes for each panel.
+
+    Examples
+    --------
+    >>> from rmtlib.combinatorics import admissible_graphs
+    >>> fig = draw_panels({graph.title: graph for graph in admissible_graphs(2)})
+    >>> len(fig.axes)
+    3
+    >>> plt.close(fig)
+    """
     if not isinstance(panels, Mapping) or not panels:
         raise ValueError(f"panels must be a dict of titles and graphs, not empty, got {panels!r}")
+    if columns is not None:
+        columns = min(integer("columns", columns), len(panels))
     pictures = [sketch(graph) for graph in panels.values()]
     sizes = np.array([np.diff(picture.bounds)[::2] for picture in pictures])
     sizes *= min(_INCHES, _LARGEST / sizes.max())
     fig = plt.figure(layout="constrained")
     fig.set_layout_engine("none")  # set this way, it is not undone by savefig
-    titles = [fig.text(0, 0, title, ha="center", va="top") for title in panels]
+    titles = [fig.text(0, 0, title, ha="center", va="baseline") for title in panels]
     extents = np.array([title.get_window_extent().size for title in titles]) / fig.dpi
-    widths = np.maximum(sizes[:, 0], extents[:, 0]) + _GAP
 
-    rows: list[list[int]] = [[]]
-    for n, width in enumerate(widths):
-        if rows[-1] and widths[rows[-1]].sum() + width > max(_PAGE, widths.max()):
-            rows.append([])
-        rows[-1].append(n)
-    heads = [extents[row, 1].max() + _GAP / 2 for row in rows]
-    bodies = [sizes[row, 1].max() + _GAP / 2 for row in rows]
-    page = np.array([max(widths[row].sum() for row in rows), sum(heads) + sum(bodies)])
+    # All lengths below are in inches.
+    needed = np.maximum(sizes[:, 0], extents[:, 0]) + _GAP
+    columns = columns or _fullest_grid(needed)
+    widths = _grid(needed, columns).max(axis=0)
+    heads = _grid(extents[:, 1], columns).max(axis=1) + _GAP / 2
+    bodies = _grid(sizes[:, 1], columns).max(axis=1) + _GAP / 2
+    width = max(widths.sum(), _NARROWEST if key else 0)
+    foot = _add_key(fig, pictures, width) if key else 0
+    page = np.array([width, heads.sum() + bodies.sum() + foot])
     fig.set_size_inches(*page)
 
-    top = page[1]
-    for row, head, body in zip(rows, heads, bodies, strict=True):
-        middles = (page[0] - widths[row].sum()) / 2 + widths[row].cumsum() - widths[row] / 2
-        for n, x in zip(row, middles, strict=True):
-            titles[n].set_position((x / page[0], (top - _GAP / 3) / page[1]))
-            corner = np.array([x, top - head - body / 2]) - sizes[n] / 2
-            draw_graph(pictures[n], ax=fig.add_axes((*corner / page, *sizes[n] / page)))
-        top -= head + body
+    middles = (width - widths.sum()) / 2 + widths.cumsum() - widths / 2
+    floors = page[1] - (heads + bodies).cumsum()
+    for n, picture in enumerate(pictures):
+        row, column = divmod(n, columns)
+        titles[n].set_position((middles[column] / width, (floors[row] + bodies[row]) / page[1]))
+        corner = np.array([middles[column], floors[row] + bodies[row] / 2]) - sizes[n] / 2
+        draw_graph(picture, ax=fig.add_axes((*corner / page, *sizes[n] / page)), key=False)
     return fig
+
+
+def _grid(lengths: NDArray[np.float64], columns: int) -> NDArray[np.float64]:
+    """One length for each panel, set out in rows; an empty cell has length 0."""
+    return np.pad(lengths, (0, -len(lengths) % columns)).reshape(-1, columns)
+
+
+def _fullest_grid(widths: NDArray[np.float64]) -> int:
+    """The number of columns that fits the page with the fewest rows and empty cells."""
+    count = len(widths)
+    fitting = [n for n in range(count, 1, -1) if _grid(widths, n).max(axis=0).sum() <= _PAGE]
+    return min([*fitting, 1], key=lambda n: ceil(count / n) + -count % n)
+
+
+def _add_key(fig: Figure, pictures: Sequence[Sketch], width: float) -> float:
+    """Put the key at the foot of the figure, in the fewest rows that fit; return its height."""
+    samples = _samples(pictures)
+    for rows in range(1, len(samples) + 1):
+        columns = ceil(len(samples) / rows)
+        legend = fig.legend(
+            handles=samples, loc="lower center", ncols=columns, frameon=False, columnspacing=1.5
+        )
+        size = legend.get_window_extent().size / fig.dpi
+        if size[0] <= width - _GAP or columns == 1:
+            return size[1] + _GAP / 2
+        legend.remove()
+    return 0
+
+
+def _samples(pictures: Sequence[Sketch]) -> list[Artist]:
+    """A labelled sample of each kind of vertex, line and tint in the pictures, in that order."""
+    marks = {mark.meaning: mark for picture in pictures for mark in picture.marks}
+    strokes = {stroke.meaning: stroke for picture in pictures for stroke in picture.strokes}
+    tints = {tint for picture in pictures for _, tint in picture.fills}
+    samples: list[Artist] = []
+    for meaning, mark in marks.items():
+        size = 5 + 5 * min(mark.radius / VERTEX, 1)
+        look: Any = {"marker": _MARKERS[mark.shape], "ms": size, "mfc": mark.face}
+        samples.append(Line2D([], [], color=mark.color, ls="none", label=meaning, **look))
+    for meaning, stroke in strokes.items():
+        look = {"lw": _POINTS * stroke.width, "ls": "--" if stroke.dashed else "-"}
+        samples.append(
+            Line2D([], [], color=stroke.color, solid_capstyle="butt", label=meaning, **look)
+        )
+    samples += [
+        Patch(color=tint, label=text) for tint, text in TINT_MEANINGS.items() if tint in tints
+    ]
+    return [sample for sample in samples if sample.get_label()]
 
 
 # Lines and letters are filled shapes in data units, so that a picture scales as a whole.
@@ -126,7 +221,7 @@ def _lettering(label: str) -> Path:
         parts.append(_glyphs(subscript, (_ink(parts[0])[:, 0].max() + 0.04, -0.2), 0.72))
     path = Path.make_compound_path(*parts)
     low, high = _ink(path).min(axis=0), _ink(path).max(axis=0)
-    scale = min(1.15 if subscript else 1.4, 1.45 / np.hypot(*(high - low)))
+    scale = min(1.15 if subscript else 1.4, _LABEL_DIAGONAL / np.hypot(*(high - low)))
     return path.transformed(Affine2D().translate(*-(low + high) / 2).scale(scale))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 import networkx as nx
@@ -16,20 +16,25 @@ from ..combinatorics.induced import InducedGraph
 from ..combinatorics.matchings import Graph, GraphPair, Matching
 from .layout import BEAD, VERTEX, Layout, Points, along, distances, lay_out
 
+# Red, blue, green and orange are the paper's own words for the parts of a graph.
 RED, BLUE, GREEN, ORANGE, GREY = "#C8281E", "#0072B2", "#009E73", "#E69F00", "#555555"
 LONG_TINT, SHORT_TINT = "#FBE3E0", "#FFF1C9"  # cycles that weigh θ₂, and those that weigh θ₁
 WALK_TINTS = "#F6C9C4", "#D9D2EE"  # the two walks of a pair
+TINT_MEANINGS = {SHORT_TINT: "cycle of length 2", LONG_TINT: "longer cycle"}
 
 
 class Stroke(NamedTuple):
+    """A line along `curve`. Its `meaning`, if it has one, is listed in the key."""
+
     curve: Points
     color: str
     width: float = 0.05
     dashed: bool = False
+    meaning: str = ""
 
 
 class Mark(NamedTuple):
-    """A vertex with its label inside; what follows "_" in the label is a subscript."""
+    """A vertex with its label inside; what follows an underscore in the label is a subscript."""
 
     centre: complex
     label: str
@@ -37,11 +42,21 @@ class Mark(NamedTuple):
     face: str = "white"
     shape: str = "circle"
     radius: float = VERTEX
+    meaning: str = ""
 
 
 @dataclass
 class Sketch:
-    """A picture in units of its own, so that no label outgrows its vertex at any size."""
+    """A picture in units of its own, so that no label outgrows its vertex at any size.
+
+    Attributes
+    ----------
+    fills : list of (points, colour)
+        Tinted regions, drawn first.
+    strokes : list of Stroke
+    marks : list of Mark
+        Drawn last, over the ends of the strokes.
+    """
 
     fills: list[tuple[Points, str]] = field(default_factory=list)
     strokes: list[Stroke] = field(default_factory=list)
@@ -55,11 +70,54 @@ class Sketch:
         return z.real.min() - pad, z.real.max() + pad, z.imag.min() - pad, z.imag.max() + pad
 
 
-def sketch(thing: Any, *, layers: int = 1) -> Sketch:
+class _Pen(NamedTuple):
+    color: str
+    width: float
+    meaning: str
+    dashed: bool = False
+
+    def along(self, curve: Points) -> Stroke:
+        return Stroke(curve, self.color, self.width, self.dashed, self.meaning)
+
+
+_NICHE = _Pen(RED, 0.05, "niche: an entry of $Y$")
+_LINK = _Pen(BLUE, 0.04, "shared entry of $W$ or $X$")
+_STUB = _Pen(BLUE, 0.04, "link to the next niche", dashed=True)
+_RAISED = _Pen(ORANGE, 0.07, "entry with a power above 2")
+_COMMON = _Pen(ORANGE, 0.07, "entry that both walks use")
+_PAIR = _Pen(BLUE, 0.045, "pair in a niche, or an edge it induces")
+_BRIDGE = _Pen(GREEN, 0.06, "bridge, or an edge it induces")
+_TIE = _Pen(GREEN, 0.04, "bridges with one index", dashed=True)
+_WALKS = _Pen(WALK_TINTS[0], 0.3, "first walk"), _Pen(WALK_TINTS[1], 0.3, "second walk")
+_BRANCH = _Pen(GREY, 0.05, "tree edge: a cycle, with its length")
+_GLUED = _Pen(GREY, 0.05, "glued tree edge: a cycle, with its length", dashed=True)
+_HANGER = _Pen(GREY, 0.035, "", dashed=True)
+
+
+def sketch(thing: Any, *, layers: int = 1, numbered: bool = False) -> Sketch:
     """The picture of a red graph, a pair of them, a matching, an induced graph or a block tree.
 
-    With ``layers=2`` a matching is that of the second layer: only entries of W are linked, and
-    the bridges are green.
+    `draw_graph` and `draw_panels` call this for you. Call it yourself to set its options.
+
+    Parameters
+    ----------
+    thing : CoincidenceGraph, GraphPair, Matching, InducedGraph, block tree or Sketch
+        With at most 500 vertices, the blue ones included.
+    layers : 1 or 2
+        With 2, a matching is that of the second layer: only entries of W are linked, and the
+        bridges are green.
+    numbered : bool
+        Name the vertices of an induced graph ℓ₁, ℓ₂, … and not after the letters of its matching,
+        which run out at 26.
+
+    Returns
+    -------
+    Sketch
+
+    Examples
+    --------
+    >>> [mark.label for mark in sketch(CoincidenceGraph.cycle(2)).marks]
+    ['i_1', 'j_1', 'i_2', 'j_2']
     """
     if layers not in (1, 2):
         raise ValueError(f"layers must be 1 or 2, got {layers!r}")
@@ -69,50 +127,73 @@ def sketch(thing: Any, *, layers: int = 1) -> Sketch:
         return _tree(thing)
     if isinstance(thing, Matching):
         layout = _lay_out(thing.graph, thing.sizes)
-        return _decorate(_skeleton(thing.graph, layout), thing, layout, layers)
+        return _decorate(_skeleton(thing.graph, layout, numbered), thing, layout, layers)
     if not isinstance(thing, Graph):
         raise ValueError(
             "graph must be a CoincidenceGraph, a GraphPair, a Matching, an InducedGraph or a "
             f"block tree, got {thing!r}"
         )
     layout = _lay_out(thing, [0] * len(thing.edges))
-    picture = _skeleton(thing, layout)
+    picture = _skeleton(thing, layout, numbered)
     if isinstance(thing, CoincidenceGraph) and thing.is_admissible:
         picture.fills += _cycle_fills(thing, layout)
     if isinstance(thing, InducedGraph):
-        colors = [GREEN if ell in thing.bridges else BLUE for (_, ell), _ in thing.edges]
-        picture.strokes = [Stroke(layout.curves[t], color) for t, color in enumerate(colors)]
+        pens = [_BRIDGE if ell in thing.bridges else _PAIR for (_, ell), _ in thing.edges]
+        picture.strokes = [pen.along(layout.curves[t]) for t, pen in enumerate(pens)]
     return picture
 
 
 def sketch_niche(matching: Matching, niche: int = 0) -> Sketch:
-    """One niche alone (Figure 5). A dashed stub stands for each link that leaves it."""
+    """One niche alone (Figure 5). A dashed stub stands for each link that leaves it.
+
+    Parameters
+    ----------
+    matching : Matching
+    niche : int
+        Its position in ``matching.words``.
+
+    Returns
+    -------
+    Sketch
+    """
     if niche not in range(len(matching.words)):
         raise ValueError(f"niche must be from 0 to {len(matching.words) - 1}, got {niche!r}")
     edge, word = matching.graph.edges[niche], matching.words[niche]
     layout = lay_out([edge], [len(word)])
     marks = [_vertex(vertex, layout.points[vertex]) for vertex in edge]
-    picture = Sketch([], [Stroke(layout.curves[0], RED)], marks)
-    inks = {ell: (BLUE, ORANGE if word.count(ell) > 2 else BLUE) for ell in word}
-    for ell, beads in _thread(picture, sorted(word, key=word.index), inks, layout, 0).items():
+    picture = Sketch([], [_NICHE.along(layout.curves[0])], marks)
+    pens = {ell: _RAISED if word.count(ell) > 2 else _LINK for ell in word}
+    for ell, beads in _thread(picture, sorted(word, key=word.index), pens, layout, 0).items():
         for vertex, bead in zip(edge, (beads[0], beads[-1]), strict=True):
             if matching.powers[vertex, ell] > len(beads):
                 end = layout.points[vertex] - 1j
                 stub = _link(bead.centre, -1j, end, np.sign((bead.centre - end).real))
-                picture.strokes.append(Stroke(stub, BLUE, 0.04, dashed=True))
+                picture.strokes.append(_STUB.along(stub))
     return picture
 
 
 def sketch_recursion(graph: CoincidenceGraph) -> Sketch:
-    """A red graph with H_ψ hanging from each i and H_φ from each j (Figure 14)."""
+    """A red graph with H_ψ hanging from each i and H_φ from each j (Figure 14).
+
+    Parameters
+    ----------
+    graph : CoincidenceGraph
+
+    Returns
+    -------
+    Sketch
+    """
     hanging = [(vertex, ("H", vertex)) for vertex in dict.fromkeys(graph.walk)]
     layout = lay_out([*graph.edges, *hanging])
     picture = _skeleton(graph, layout)
     picture.fills += _cycle_fills(graph, layout)
+    meaning = "nothing, or any admissible graph"
     for t, (vertex, end) in enumerate(hanging, start=len(graph.edges)):
         label = "H_ψ" if vertex[0] == "i" else "H_ϕ"
-        picture.strokes.append(Stroke(layout.curves[t], GREY, 0.035, dashed=True))
-        picture.marks.append(Mark(layout.points[end], label, GREY, "#EEEEEE", radius=VERTEX + 0.08))
+        picture.strokes.append(_HANGER.along(layout.curves[t]))
+        picture.marks.append(
+            Mark(layout.points[end], label, GREY, "#EEEEEE", radius=VERTEX + 0.08, meaning=meaning)
+        )
     return picture
 
 
@@ -127,22 +208,29 @@ def _lay_out(graph: Graph, sizes: Sequence[int]) -> Layout:
     return Layout(layout.points, curves, {order[n]: z for n, z in layout.beads.items()})
 
 
-def _vertex(vertex: Any, centre: complex, bridges: frozenset[str] = frozenset()) -> Mark:
+def _vertex(vertex: Any, centre: complex, color: str = BLUE) -> Mark:
     kind, name = vertex
     if kind == "l":
-        return Mark(centre, f"ℓ_{name}", GREEN if name in bridges else BLUE, shape="hexagon")
-    return Mark(centre, f"{kind}_{name + 1}", RED, shape="circle" if kind == "i" else "square")
+        meaning = r"index $\ell$: a row of the layer below"
+        return Mark(centre, f"ℓ_{name}", color, shape="hexagon", meaning=meaning)
+    shape, meaning = ("circle", "row $i$") if kind == "i" else ("square", "column $j$")
+    return Mark(centre, f"{kind}_{name + 1}", RED, shape=shape, meaning=meaning)
 
 
-def _skeleton(graph: Graph, layout: Layout) -> Sketch:
+def _skeleton(graph: Graph, layout: Layout, numbered: bool = False) -> Sketch:
     curves = [layout.curves[t] for t in range(len(graph.edges))]
-    strokes = [Stroke(curve, RED) for curve in curves]
+    picture = Sketch(strokes=[_NICHE.along(curve) for curve in curves])
     if isinstance(graph, GraphPair):
         second = 2 * graph.graphs[0].q
-        strokes[:0] = [Stroke(c, WALK_TINTS[t >= second], 0.3) for t, c in enumerate(curves)]
+        picture.strokes[:0] = [_WALKS[t >= second].along(curve) for t, curve in enumerate(curves)]
     bridges = graph.bridges if isinstance(graph, InducedGraph) else frozenset()
-    vertices = dict.fromkeys(vertex for edge in graph.edges for vertex in edge)
-    return Sketch([], strokes, [_vertex(v, layout.points[v], bridges) for v in vertices])
+    numbers = count(1)
+    for vertex in dict.fromkeys(vertex for edge in graph.edges for vertex in edge):
+        kind, name = vertex
+        shown = (kind, next(numbers)) if numbered and kind == "l" else vertex
+        color = GREEN if name in bridges else BLUE
+        picture.marks.append(_vertex(shown, layout.points[vertex], color))
+    return picture
 
 
 def _cycle_fills(graph: CoincidenceGraph, layout: Layout) -> Iterator[tuple[Points, str]]:
@@ -158,12 +246,13 @@ def _tree(tree: nx.Graph) -> Sketch:
     layout = lay_out([edge[:2] for edge in edges], [1] * len(edges), root=0)
     picture = Sketch()
     for t, (_, _, data) in enumerate(edges):
-        picture.strokes.append(Stroke(layout.curves[t], GREY, dashed=data.get("glued", False)))
+        picture.strokes.append((_GLUED if data.get("glued") else _BRANCH).along(layout.curves[t]))
         if length := len(data.get("cycle", ())):
             tint = SHORT_TINT if length == 2 else LONG_TINT
             picture.marks.append(Mark(layout.beads[t][0], str(length), RED, tint, radius=0.26))
     for node, z in layout.points.items():
-        picture.marks.append(Mark(z, "", GREY, "white" if node == 0 else GREY, radius=0.14))
+        face, meaning = ("white", "root of the tree") if node == 0 else (GREY, "")
+        picture.marks.append(Mark(z, "", GREY, face, radius=0.14, meaning=meaning))
     return picture
 
 
@@ -176,21 +265,22 @@ def _decorate(picture: Sketch, matching: Matching, layout: Layout, layers: int) 
     """Thread the blue vertices on their niches, and link those that share an entry."""
     edges, powers = matching.graph.edges, matching.powers
     if layers == 2:
-        accent, special = GREEN, set(matching.bridges)
+        plain, accent, special = _PAIR, _BRIDGE, set(matching.bridges)
     elif isinstance(matching.graph, GraphPair):
-        accent, special = ORANGE, set(matching.shared_entries)
+        plain, accent, special = _LINK, _COMMON, set(matching.shared_entries)
     else:
-        accent, special = ORANGE, {entry for entry, power in powers.items() if power > 2}
+        plain, accent, special = _LINK, _RAISED, {entry for entry in powers if powers[entry] > 2}
+
     niches = []
     for t, ((i, j), word) in enumerate(zip(edges, matching.words, strict=True)):
-        inks, place = {}, {}
+        pens, place = {}, {}
         for ell in word:
-            ink = accent if special & {(i, ell), (j, ell)} else BLUE
-            inks[ell] = (ink if layers == 2 else BLUE), ink
+            pens[ell] = accent if special & {(i, ell), (j, ell)} else plain
             # A letter sits near the end that its link goes round; one order keeps links nested.
             at_i, at_j = (powers[vertex, ell] > word.count(ell) for vertex in (i, j))
             place[ell] = at_j and layers == 1, not at_i, ell
-        niches.append(_thread(picture, sorted(word, key=place.__getitem__), inks, layout, t))
+        niches.append(_thread(picture, sorted(word, key=place.__getitem__), pens, layout, t))
+
     links: dict[tuple[frozenset[int], str], Stroke] = {}
     for vertex, ell in powers:
         if layers == 2 and vertex[0] == "j":
@@ -202,35 +292,38 @@ def _decorate(picture: Sketch, matching: Matching, layout: Layout, layers: int) 
             a, b = niches[t][ell][end], niches[u][ell][end]
             curve = _dodge(_link(a.centre, way * a.left, b.centre, -way * b.left), picture.marks)
             if (vertex, ell) in special:
-                links[key] = Stroke(curve, accent, 0.07)
-            links.setdefault(key, Stroke(curve, BLUE, 0.04))
+                links[key] = accent.along(curve)
+            links.setdefault(key, plain.along(curve))
     picture.strokes += links.values()
+
     if layers == 2:  # bridges with one index share no entry, so a dashed line ties them
         for ell in sorted(matching.induced.bridges):
             middles = [along(link.curve, 0.5) for key, link in links.items() if key[1] == ell]
-            ties = (np.linspace(a, b, 9, dtype=np.complex128) for a, b in pairwise(middles))
-            picture.strokes += [Stroke(_dodge(z, picture.marks), GREEN, 0.04, True) for z in ties]
+            for a, b in pairwise(middles):
+                tie = np.linspace(a, b, 9, dtype=np.complex128)
+                picture.strokes.append(_TIE.along(_dodge(tie, picture.marks)))
     return picture
 
 
 def _thread(
-    picture: Sketch, word: Sequence[str], inks: dict[str, tuple[str, str]], layout: Layout, t: int
+    picture: Sketch, word: Sequence[str], pens: dict[str, _Pen], layout: Layout, t: int
 ) -> dict[str, list[_Bead]]:
-    """Put a word on niche t and join equal letters on the outer side, in (bead, arch) inks."""
+    """Put a word on niche t, and join equal letters by arches on its outer side."""
     curve, groups = layout.curves[t], defaultdict(list)
     tangents = np.gradient(curve)
+    meaning = r"index $\ell$: same letter, same value"
     for ell, z in zip(word, layout.beads[t], strict=True):
         tangent = tangents[np.abs(curve - z).argmin()]
         groups[ell].append(_Bead(z, 1j * tangent / abs(tangent)))
-        ink = inks[ell][0]
-        picture.marks.append(Mark(z, f"{ell[0]}_{ell[1:]}", ink, ink, radius=BEAD))
-    outer = -1 if (tangents[-1] / tangents[0]).imag > 1e-6 else 1
+        ink = GREEN if pens[ell] is _BRIDGE else BLUE
+        label = f"{ell[0]}_{ell[1:]}"
+        picture.marks.append(Mark(z, label, ink, ink, radius=BEAD, meaning=meaning))
+    turns_left = (tangents[-1] / tangents[0]).imag > 1e-6
+    outer = -1 if turns_left else 1
     for ell, beads in groups.items():
         for a, b in pairwise(beads):
-            arch = _link(a.centre, outer * a.left, b.centre, outer * b.left, 0.62)
-            picture.strokes.append(
-                Stroke(arch, inks[ell][1], 0.04 if inks[ell][1] == BLUE else 0.07)
-            )
+            arch = _link(a.centre, outer * a.left, b.centre, outer * b.left, reach=0.62)
+            picture.strokes.append(pens[ell].along(arch))
     return dict(groups)
 
 

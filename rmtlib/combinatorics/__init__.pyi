@@ -1,0 +1,13 @@
+from .counting import count_admissible as count_admissible
+from .counting import limit_moment as limit_moment
+from .enumeration import contributing_matchings as contributing_matchings
+from .enumeration import typical_matchings as typical_matchings
+from .finite import finite_moment as finite_moment
+from .graphs import CoincidenceGraph as CoincidenceGraph
+from .graphs import admissible_graphs as admissible_graphs
+from .graphs import coincidence_graphs as coincidence_graphs
+from .graphs import set_partitions as set_partitions
+from .induced import InducedGraph as InducedGraph
+from .matchings import GraphPair as GraphPair
+from .matchings import Matching as Matching
+from .matchings import pair_up as pair_up
