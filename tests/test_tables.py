@@ -212,3 +212,170 @@ def test_npy_refuses_pickles_and_what_is_no_real_matrix(tmp_path, array, message
     np.save(tmp_path / "a.npy", array)
     with pytest.raises(ValueError, match=message):
         load_samples(tmp_path / "a.npy")
+
+
+# A header is never read as a sample, and a sample never as a header.
+
+LABELS = [",1", ",0", ",0", ",1"]
+
+
+@pytest.mark.parametrize("labels", [LABELS, WORDS], ids=["numbers", "words"])
+@pytest.mark.parametrize("drop", [-1, 4, "label"])
+def test_numbered_columns_and_a_label_are_a_header(load, labels, drop):
+    assert_array_equal(load(beside("0,1,2,label\n", right=labels), drop_columns=drop), MATRIX)
+
+
+def test_what_pandas_writes_of_an_array_and_its_labels(tmp_path):
+    matrix = np.random.default_rng(0).standard_normal((6, 100))
+    frame = pd.DataFrame(matrix).assign(label=[1, 0] * 3)
+    for index in (True, False):
+        frame.to_csv(tmp_path / "a.csv", index=index)
+        assert_array_equal(load_samples(tmp_path / "a.csv", drop_columns=-1), matrix)
+        with pytest.raises(ValueError, match="named like a label"):
+            load_samples(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (beside("0,1,2,pet\n", right=WORDS), {"drop_columns": -1}),
+        (beside("400,410,420,pet\n", right=WORDS), {"drop_columns": 4}),
+        (beside("3.7,1.2,9,y\n", right=LABELS), {"drop_columns": -1}),
+        (beside("3.7,1.2,9,class\n", right=WORDS), {"drop_columns": -1}),
+        (beside("3.7,1.2,9,pet\n", right=WORDS), {"drop_columns": "pet"}),
+        (beside("n,3.7,1.2,9\n", INDEX), {"index_column": True}),
+        (beside("n,1,2,3,pet\n", INDEX, WORDS), {"drop_columns": [1, 5]}),
+    ],
+)
+def test_leaving_out_the_only_word_of_a_header_does_not_make_it_a_sample(load, text, options):
+    with pytest.raises(ValueError, match=r"row 1 .*header=True"):
+        load(text, **options)
+    assert_array_equal(load(text, header=True, **options), MATRIX)
+
+
+def test_a_class_that_recurs_marks_a_sample(load):
+    text = beside("0,1,2,cat\n", right=WORDS)
+    assert_array_equal(load(text, drop_columns=-1), [[0, 1, 2], *MATRIX])
+
+
+@pytest.mark.parametrize("delimiter", [" ", ",", "\t"])
+@pytest.mark.parametrize("comments", ["# ", "## ", "% ", ""])
+@pytest.mark.parametrize(
+    "names", ["a b c label", "a,b,c,label", "a, b, c, label", "0 1 2 label", "Run\na\tb\tc\tlabel"]
+)
+def test_the_header_of_savetxt_names_the_columns(tmp_path, delimiter, comments, names):
+    path, table = tmp_path / "a.txt", np.column_stack([MATRIX, [1, 0, 0, 1]])
+    np.savetxt(path, table, delimiter=delimiter, header=names, comments=comments)
+    with pytest.raises(ValueError, match=r"column 4 \('label'\) is named like a label"):
+        load_samples(path)
+    for header in (None, True):
+        assert_array_equal(load_samples(path, header=header, drop_columns="label"), MATRIX)
+        assert_array_equal(load_samples(path, header=header, drop_columns=[]), table)
+
+
+@pytest.mark.parametrize("names", ["a b c", "400 410 420", "3.7 1.2 9"])
+@pytest.mark.parametrize("delimiter", [" ", ","])
+@pytest.mark.parametrize("header", [None, True])
+def test_a_commented_header_costs_no_sample(tmp_path, names, delimiter, header):
+    path = tmp_path / "a.txt"
+    np.savetxt(path, MATRIX, delimiter=delimiter, header=names.replace(" ", delimiter))
+    assert_array_equal(load_samples(path, header=header), MATRIX)
+
+
+def test_the_first_name_is_known_without_its_comment_mark(load):
+    for name in ("a", "# a"):
+        assert_array_equal(load("# " + NAMED, drop_columns=name), MATRIX[:, 1:])
+
+
+def test_r_leaves_out_the_name_of_the_index(load):
+    text = beside("a,b,c,label\n", INDEX, LABELS).replace(",", " ")
+    with pytest.raises(ValueError, match="named like a label"):
+        load(text, index_column=True)
+    assert_array_equal(load(text, index_column=True, header=True, drop_columns="label"), MATRIX)
+
+
+@pytest.mark.parametrize("top", ["a b c\n", "a,,c\n"])
+def test_header_true_does_not_choose_between_two_rows(load, top):
+    with pytest.raises(ValueError, match=r"either row 1 or row 2.*header=False.*skip_rows=1"):
+        load(top + BODY, header=True)
+
+
+# The layout comes from the head, but every row is held to it.
+
+REPEATS = 200  # of the four rows: well past the head
+
+
+@pytest.mark.parametrize(
+    "last", ["5,6,7", '"5","6","7"', "5 , 6 , 7,,", ",,\n\n5,6,7\n,,", "5.0,6e0,+7"]
+)
+def test_a_late_row_may_be_written_otherwise(load, last):
+    assert_array_equal(load(NAMED + BODY * REPEATS + last)[-2:], [MATRIX[-1], [5, 6, 7]])
+
+
+@pytest.mark.parametrize(
+    ("last", "message"),
+    [
+        ("5,,7", r", column 2 \('b'\) is empty"),
+        ("5,6", ", column 3 .* is empty"),
+        ("5,6,7,8", ", column 4 holds '8', but most rows"),
+        ("5,inf,7", ", column 2 .*not a finite number"),
+        ('5,"6,5",7', ", column 2 .*decimal mark"),
+        ('5,"6,7', " has a stray quotation mark"),
+        ("a,b,c", ", column 1 .*'a'"),
+    ],
+)
+def test_a_late_fault_names_its_line(load, last, message):
+    with pytest.raises(ValueError, match=f"row {4 * REPEATS + 3}{message}"):
+        load("a,b,c\n\n" + BODY * REPEATS + last + "\n" + BODY)
+
+
+def test_the_decimal_mark_may_show_late(load):
+    text = "a;b\n" + "1;7\n3;2\n" * 2 * REPEATS
+    assert_array_equal(load(text + "1,250;2\n1,5;2\n")[-2:, 0], [1.25, 1.5])
+    with pytest.raises(ValueError, match="decimal=','"):
+        load(text + "1,250;2\n")
+    with pytest.raises(ValueError, match="one decimal mark"):
+        load(text + "1.5;2\n1,5;2\n")
+
+
+def test_a_first_column_that_repeats_late_is_no_index(load):
+    assert load("".join(f"{k % 700},0.5\n" for k in range(5, 800))).shape == (795, 2)
+
+
+def test_a_file_past_the_limit_is_refused_unread(tmp_path):
+    with (tmp_path / "a.csv").open("wb") as stream:
+        stream.truncate(10**9 + 10**7)  # sparse: it takes no room
+    with pytest.raises(ValueError, match=r"1\.01 GB and the limit for text is 1 GB"):
+        load_samples(tmp_path / "a.csv")
+
+
+@pytest.mark.parametrize("name", ["absent.csv", "absent.npy"])
+def test_a_missing_file_names_the_folder(tmp_path, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(FileNotFoundError, match=f"no file '{name}' in .*{tmp_path.name}$"):
+        load_samples(name)
+
+
+@pytest.mark.parametrize(
+    ("target", "columns"), [("b", 1), (-1, 2), (["b"], [1]), (["c", 1], [2, 0])], ids=str
+)
+def test_targets_come_apart_from_the_features(load, target, columns):
+    samples, targets = load(NAMED, target=target)
+    assert_array_equal(samples, np.delete(MATRIX, columns, axis=1), strict=True)
+    assert_array_equal(targets, MATRIX[:, columns], strict=True)
+
+
+def test_a_target_in_a_npy_file(tmp_path):
+    np.save(tmp_path / "a.npy", MATRIX)
+    samples, targets = load_samples(tmp_path / "a.npy", target=-1, drop_columns=1)
+    assert_array_equal(samples, MATRIX[:, 1:2])
+    assert_array_equal(targets, MATRIX[:, 2])
+
+
+@pytest.mark.parametrize(
+    ("target", "message"),
+    [("pet", "row 2, column 4 .*0 and 1"), ("price", "target holds 'price'"), ([], "at least one")],
+)
+def test_a_bad_target_is_named(load, target, message):
+    with pytest.raises(ValueError, match=message):
+        load(beside("a,b,c,pet\n", right=WORDS), target=target)

@@ -1,0 +1,10 @@
+"""Turn a user's file, array or DataFrame into a matrix with one row a sample.
+
+The rule throughout: leave out only what cannot be a sample or a feature, and where a row or a
+column could be read in two ways, stop and name the option that decides.
+"""
+
+from .arrays import as_samples
+from .load import load_samples
+
+__all__ = ["as_samples", "load_samples"]
