@@ -22,7 +22,7 @@ export JUPYTER_PREFER_ENV_PATH := 1
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 VECLIB_MAXIMUM_THREADS=1
 RUNNER := exec $(PY) -m rmtlib.replication --notebooks="$$USER_NB" --parameters="$$USER_P"
 
-.PHONY: help replicate test validate accept run audit env lab lint bench lock clean
+.PHONY: help replicate test validate accept run audit env lab book lint bench lock clean
 .NOTPARALLEL:
 
 help: ## List the targets
@@ -54,6 +54,9 @@ lab: $(SETUP) ## Read the notebooks in JupyterLab
 	@exec $(PY) -m jupyterlab --LabApp.default_url=/lab/tree/notebooks/index.ipynb \
 		--LabApp.app_settings_dir="$$(pwd)/.jupyter"
 
+book: .venv/.book-installed ## A static site of the notebooks, report, manual and API, in build/book/
+	@.venv/bin/python docs/book/build.py
+
 lint: $(SETUP) ## ruff on code, tests and notebooks; mypy on rmtlib
 	$(PY) -m ruff check
 	$(PY) -m ruff format --check
@@ -63,11 +66,14 @@ bench: $(SETUP) ## Speed and memory targets, as ratios within one run
 	@$(ONE_THREAD) $(PY) -m benchmarks
 
 # Left out: an optional URL checker of jsonschema, whose import costs every runner process seconds.
-lock: ## Rewrite requirements.lock from pyproject.toml
+lock: ## Rewrite the two locks from pyproject.toml
 	$(PYTHON) -m venv build/uv
 	build/uv/bin/python -m pip install --quiet uv
 	build/uv/bin/uv pip compile --quiet --universal --python-version 3.11 --all-extras \
 		--no-emit-package rfc3987-syntax --no-header --no-annotate pyproject.toml -o requirements.lock
+	build/uv/bin/uv pip compile --quiet --universal --python-version 3.11 --group book \
+		--constraint requirements.lock --no-emit-package rfc3987-syntax --no-header --no-annotate \
+		-o docs/book/requirements.lock
 
 clean: ## Remove build/ and the caches; keep .venv
 	rm -rf build dist .hypothesis .mypy_cache .pytest_cache .ruff_cache
@@ -80,5 +86,8 @@ clean: ## Remove build/ and the caches; keep .venv
 	$(PYTHON) -m venv .venv
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps -r requirements.lock
 	.venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps --no-build-isolation -e .
-	.venv/bin/python -c 'import matplotlib.pyplot'  # builds the font cache, which would print in a notebook
+	@touch $@
+
+.venv/.book-installed: .venv/.installed docs/book/requirements.lock
+	.venv/bin/python -m pip install --quiet --disable-pip-version-check --no-deps -r docs/book/requirements.lock
 	@touch $@

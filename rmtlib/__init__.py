@@ -2,5 +2,7 @@
 
 import lazy_loader
 
+__version__ = "0.2.0"
+
 # Names load on first use, so a notebook pays only for what it calls. The stub lists them.
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -45,6 +45,20 @@ def read(path: Path) -> NotebookNode:
     return nbformat.read(path, as_version=4)
 
 
+def reading_order(root: Path) -> list[Path]:
+    """The chain from the index: each notebook's successor is the first link under its "Next"."""
+    chain = [find(root, ["index"])[0].resolve()]
+    while True:
+        ending = read(chain[-1]).cells[-1].source
+        link = re.search(r"## Next\n.*?\]\(([^)#]+)", ending, re.DOTALL)
+        if not link:
+            raise ValueError(f'{chain[-1].name} must end with "## Next" and a link')
+        following = (chain[-1].parent / link[1]).resolve()
+        if following in chain:
+            return chain
+        chain.append(following)
+
+
 def defaults(notebook: NotebookNode) -> dict[str, Any]:
     """The names and values of the `parameters` cell, read without running it."""
     cells = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]

@@ -101,7 +101,7 @@ class _Writer:
 
     def _in_a_sentence(self, kind: str) -> str:
         return _bullets(
-            f"[{name}](#{_slug(name)}): {_escape(checks[0][1].correction)}"
+            f"[{name}](#{slug(name)}): {_escape(checks[0][1].correction)}"
             for name, checks in self._graded(kind)
         )
 
@@ -167,7 +167,8 @@ def _table(titles: Sequence[str], cells: Iterable[Sequence[str]]) -> str:
     return "\n".join(f"| {' | '.join(line)} |" for line in [titles, ["---"] * len(titles), *cells])
 
 
-def _slug(heading: str) -> str:
+def slug(heading: str) -> str:
+    """The anchor of a heading in a Markdown page."""
     return re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
 
 

@@ -1,0 +1,36 @@
+"""Sphinx's settings for the book. `build.py` gathers the sources."""
+
+import jupyter_server_mathjax.app
+
+import rmtlib
+
+project = html_title = "The spectrum of a random neural network"
+release = rmtlib.__version__
+extensions = ["myst_nb", "sphinx.ext.autodoc", "sphinx.ext.napoleon", "sphinx.ext.mathjax"]
+
+nb_execution_mode = "off"  # The committed outputs are the ones that nbval has checked.
+nb_code_prompt_show, nb_code_prompt_hide = "Show the solution", "Hide the solution"
+myst_enable_extensions = ["dollarmath"]
+myst_dmath_double_inline = True
+myst_heading_anchors = 4
+
+default_role = "code"
+autodoc_member_order = "bysource"
+autodoc_typehints = "none"  # The docstrings give the types in words.
+autodoc_preserve_defaults = True
+napoleon_use_ivar = True
+napoleon_use_rtype = False
+toc_object_entries_show_parents = "hide"
+
+html_theme = "furo"
+html_show_copyright = html_show_sourcelink = html_copy_source = False
+html_static_path = ["book.css", str(jupyter_server_mathjax.app.STATIC_ASSETS_PATH)]
+html_css_files = ["book.css"]
+
+# MathJax and its fonts are served with the site, so formulas need no network.
+mathjax_path = "MathJax.js?config=TeX-AMS-MML_HTMLorMML-full"
+myst_update_mathjax = False
+mathjax2_config = {
+    "messageStyle": "none",
+    "HTML-CSS": {"availableFonts": [], "imageFont": None, "webFont": "STIX-Web"},
+}
