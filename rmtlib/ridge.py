@@ -1,6 +1,6 @@
 """Ridge regression on one layer of random features: its errors, predicted and fitted.
 
-The prediction is derived heuristically and checked by simulation, not proved here. For related
+The predictions are derived heuristically and checked by simulation, not proved here. For related
 work see Louart, Liao and Couillet (2018), and Mei and Montanari (2019).
 """
 
@@ -12,14 +12,19 @@ from numpy.typing import ArrayLike
 
 from .validation import EPS, Floats, as_numbers, nonnegative
 
+# Bisection in a logarithm: these steps reach e^±340 and end below the spacing of floats.
+_STEPS = 170 * 0.5 ** np.arange(60)
+
 
 class RidgeErrors(NamedTuple):
-    """Mean squared errors of the B that minimises |y − B*Y|²/m + γ|B|², each shaped like γ.
+    """Mean squared errors of the B that minimises ``|y − B*Y|²/m + γ|B|²``, each shaped like γ.
 
     Attributes
     ----------
-    train : on the training samples, without the penalty
-    test : on fresh samples, their noise included
+    train : float or ndarray
+        On the training samples, without the penalty.
+    test : float, ndarray or None
+        On fresh samples, their noise included. None if given data came without a test set.
     """
 
     train: Any
@@ -36,13 +41,36 @@ def predict_ridge(
     signal: float,
     noise: float,
 ) -> RidgeErrors:
-    """The limit of the errors for a linear target of variance S = `signal`, with σ² = `noise`.
+    """The limit of the errors for a linear target and independent entries.
 
-    Take g₁, g₂ and t of the quartic at z = −γ, and put u = 1/(1 − θ₂t) and w = −t·h′(t). Then
+    Take g₁, g₂ and t of the quartic at z = −γ, and put u = 1/(1 − θ₂t) and w = −t·h′(t). Then::
 
         test = (σ²(ψw + g₁) + Su(ψw + g₁u)) / (w(φg₁ + ψg₂) + g₁g₂),     train = g₂²·test.
 
     Every term is positive, so nothing cancels. γ = 0 is the fit of least norm.
+
+    Parameters
+    ----------
+    gamma : array_like
+        Penalties γ ≥ 0.
+    theta1, theta2 : float
+        The variance of the centred activation, and its linear part.
+    phi, psi : float
+        n₀/m and n₀/n₁.
+    signal, noise : float
+        S and σ², the variances of the target's linear part and of its noise.
+
+    Returns
+    -------
+    RidgeErrors
+
+    Examples
+    --------
+    Least squares on X itself, with four samples a dimension:
+
+    >>> errors = predict_ridge(0, 1, 1, 1 / 4, 1 / 4, signal=1, noise=3)
+    >>> float(errors.train), float(errors.test)
+    (2.25, 4.0)
     """
     gamma = _penalties(gamma)
     signal, noise = nonnegative("signal", signal), nonnegative("noise", noise)
@@ -59,7 +87,7 @@ def predict_ridge(
 
     with np.errstate(all="ignore"):  # in the branch of `where` that is not taken, and at γ = 0
         s = np.zeros(gamma.shape)
-        for step in 170 * 0.5 ** np.arange(60):  # −z(t) falls as s grows: bisect
+        for step in _STEPS:  # −z(t) falls as s grows: bisect
             g1, g2, x = point(s)
             s += np.where(g1 * g2 / (psi * x) > gamma / theta1, step, -step)
         g1, g2, x = point(np.where(gamma > 0, s, np.inf))
@@ -80,20 +108,123 @@ def predict_ridge(
     return RidgeErrors(train[()], test[()])
 
 
-def fit_ridge(
-    gamma: ArrayLike, Y: Floats, y: Floats, Y_test: Floats, y_test: Floats
+def predict_kernel_ridge(
+    gamma: ArrayLike,
+    width: int,
+    tau: Floats,
+    y: Floats,
+    test: tuple[Floats, float, Floats] | None = None,
 ) -> RidgeErrors:
-    """The errors of real fits of y on the columns of Y, for every γ from one decomposition."""
-    gamma = _penalties(gamma)
+    """The errors on given data, averaged over W, from the kernel Φ of infinitely many features.
+
+    n₁ features with penalty γ act as Φ does with a larger penalty κ, plus a variance V::
+
+        mγ = κ(n₁ − Σ τ/(τ+κ))        R = (Φ + κ)⁻¹        V = y*RΦRy / (n₁ − Σ τ²/(τ+κ)²)
+        train = κ² (|Ry|² + V tr ΦR²) / m
+        test = (|y′ − K*Ry|² + V (tr Φ′ − tr K*(R + κR²)K)) / m′
+
+    Here τ are the eigenvalues of Φ, K is the kernel between training and test samples, and Φ′
+    and y′ are the kernel and the targets of the m′ test samples.
+
+    Parameters
+    ----------
+    gamma : array_like
+        Penalties γ ≥ 0.
+    width : int
+        n₁.
+    tau : ndarray
+        The m eigenvalues of Φ, null ones exactly 0.
+    y : ndarray
+        The targets in the basis of Φ's eigenvectors, one column a target.
+    test : tuple, optional
+        K in that basis (m × m′), tr Φ′, and y′ with one column a target.
+
+    Returns
+    -------
+    RidgeErrors
+        Averaged over the targets.
+    """
+    gamma, m = _penalties(gamma), len(tau)
+    live = tau > 0
+    unreachable = np.sum(y[~live] ** 2)  # no feature has a part in Φ's null space
+    tau, y = tau[live], y[live]
+    kappa = _effective_penalty(gamma.reshape(-1, 1), width, tau, m)
+
+    # Each direction is fitted by the share τ/(τ+κ), and missed by the rest.
+    inverse = 1 / (tau + kappa)
+    fitted, missed, power = tau * inverse, kappa * inverse, np.sum(y**2, axis=1)
+    spare = width - len(tau) + np.sum(missed * (1 + fitted), axis=1)  # n₁ − Σ τ²/(τ+κ)²
+    spread = (fitted * inverse) @ power
+
+    def variance(weight: Floats) -> Floats:
+        """V·weight. With κ = 0 and n₁ = rank Φ, V is infinite, but may have no weight."""
+        with np.errstate(divide="ignore", invalid="ignore"):
+            return np.where(spread * weight > 0, spread * weight / spare, 0)
+
+    train = unreachable + missed**2 @ power + variance(missed**2 @ tau)
+    train = (train / (m * y.shape[1])).reshape(gamma.shape)[()]
+    if test is None:
+        return RidgeErrors(train, None)
+
+    K, trace, y_test = test[0][live], test[1], test[2]
+    bias = np.array([np.sum((y_test - K.T @ (r[:, None] * y)) ** 2) for r in inverse])
+    unseen = trace - (inverse * (1 + missed)) @ np.sum(K**2, axis=1)
+    unseen[unseen < m * EPS * trace] = 0  # rounding: the training samples span the test ones
+    return RidgeErrors(train, ((bias + variance(unseen)) / y_test.size).reshape(gamma.shape)[()])
+
+
+def fit_ridge(
+    gamma: ArrayLike,
+    Y: Floats,
+    y: Floats,
+    Y_test: Floats | None = None,
+    y_test: Floats | None = None,
+) -> RidgeErrors:
+    """The errors of real fits of y on the columns of Y, for every γ from one decomposition.
+
+    Parameters
+    ----------
+    gamma : array_like
+        Penalties γ ≥ 0; 0 gives the fit of least norm.
+    Y, Y_test : ndarray
+        Features, one column a sample. Without `Y_test` there is no test error.
+    y, y_test : ndarray
+        Targets: one value a sample, or one row a sample and one column a target.
+
+    Returns
+    -------
+    RidgeErrors
+        Averaged over the targets.
+    """
+    gamma, m = _penalties(gamma), len(y)
     U, s, Vt = np.linalg.svd(Y, full_matrices=False)
     rank = np.count_nonzero(s > max(Y.shape) * EPS * s[0])
     U, s, Vt = U[:, :rank], s[:rank], Vt[:rank]
-    B = (Vt @ y * s / (s**2 + len(y) * gamma[..., None])) @ U.T
-    return RidgeErrors(np.mean((B @ Y - y) ** 2, -1), np.mean((B @ Y_test - y_test) ** 2, -1))
+    gains = s / m / (s**2 / m + gamma[..., None])
+    Bt = (gains[..., None, :] * (Vt @ y.reshape(m, -1)).T) @ U.T
+
+    def error(features: Floats, targets: Floats) -> Any:
+        return np.mean((Bt @ features - targets.reshape(len(targets), -1).T) ** 2, axis=(-2, -1))
+
+    if Y_test is None or y_test is None:
+        return RidgeErrors(error(Y, y), None)
+    return RidgeErrors(error(Y, y), error(Y_test, y_test))
+
+
+def _effective_penalty(gamma: Floats, width: int, tau: Floats, m: int) -> Floats:
+    """κ for a column of γs. It is 0 only if γ = 0 and the features can span all that Φ does."""
+    scale, log_kappa = tau.mean(), np.zeros(gamma.shape)
+    for step in _STEPS:
+        kappa = scale * np.exp(log_kappa)
+        # n₁ − Σ τ/(τ+κ), in a form that keeps its digits when n₁ is the rank
+        spare = width - len(tau) + np.sum(kappa / (tau + kappa), axis=1, keepdims=True)
+        log_kappa += np.where(kappa * spare / m < gamma, step, -step)
+    return np.where((gamma == 0) & (width >= len(tau)), 0, scale * np.exp(log_kappa))
 
 
 def _penalties(gamma: ArrayLike) -> Floats:
     gamma = as_numbers("gamma", gamma)
-    for value in gamma[~(np.isfinite(gamma) & (gamma >= 0))][:1].tolist():
-        nonnegative("gamma", value)
+    bad = gamma[~(np.isfinite(gamma) & (gamma >= 0))]
+    if bad.size:
+        raise ValueError(f"gamma must be a finite number, 0 or above, not {bad[0]}")
     return gamma
