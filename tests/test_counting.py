@@ -74,11 +74,39 @@ def test_symbols_and_numbers_mix():
     assert limit_moment(2, sympy.sqrt(2), 1, 1, 1) == pytest.approx(5)
 
 
+@given(st.integers(1, 5), ratios, ratios, ratios, ratios)
+def test_the_exact_sum_is_the_sum_over_the_listed_graphs(q, theta2, rest, phi, psi):
+    theta1, total = theta2 + rest, 0
+    for graph in admissible_graphs(q):
+        i, j = graph.identifications
+        total += theta1**graph.b * theta2 ** (q - graph.b) * psi ** (i + 1 - q) * phi**j
+    assert limit_moment(q, theta1, theta2, phi, psi) == total
+
+
+@pytest.mark.parametrize("q", [10**7, 10**400], ids=["1e7", "1e400"])
+def test_a_short_count_is_given_at_any_q(q):
+    assert count_admissible(q, 0, 0, 0) == 1  # the simple cycle
+    assert count_admissible(q, 1, 0, 1) == q  # one 2-cycle, hung on any of the q rows
+    assert count_admissible(q, q - 2, 1, q) == comb(q, 2)
+    assert count_admissible(q, q // 2, q // 4, 5) == 0  # the long cycles lack edges
+
+
+def test_the_smallest_float_is_within_the_limit():
+    assert limit_moment(50, 1.0, 5e-324, 1.0, 1.0) == float(comb(100, 50) // 51)
+
+
 @pytest.mark.parametrize(
     ("call", "message"),
     [
         (lambda: count_admissible(0, 0, 0, 0), "q"),
         (lambda: count_admissible(3, -1, 0, 0), "i"),
+        (lambda: count_admissible(10**7, 10**6, 10**6, 5), "100,000 digits"),
+        (lambda: count_admissible(10**6, 10**5, 10**5, 5), "100,000 digits"),
+        (lambda: count_admissible(10**7, 5 * 10**6, 5 * 10**6 - 1, 10**7), "100,000 digits"),
+        (lambda: count_admissible(10**400, 10**399, 0, 0), "100,000 digits"),
+        (lambda: count_admissible(10**400, 1000, 0, 0), "100,000 digits"),
+        (lambda: limit_moment(50, 1, 1, 1 + Fraction(1, 10**5000), 1), "100,000 digits"),
+        (lambda: limit_moment(50, 1e100, 0.0, 1.0, 1.0), "too large for a float"),
         (lambda: limit_moment(-1, 1, 1, 1, 1), "q"),
         (lambda: limit_moment(10**6, 1, 1, 1, 1), "q ≤ 50"),
         (lambda: limit_moment(2, 1, 2, 1, 1), "theta2 must be at most"),

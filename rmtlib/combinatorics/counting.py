@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from fractions import Fraction
-from math import comb
+from math import comb, e, inf, lcm, log10, prod
 from numbers import Rational
+from sys import float_info
 from typing import Any
 
 from ..validation import integer, nonnegative, positive
 
 MAX_Q = 50  # the sum (3.20) has about q³/12 terms
+# Exact arithmetic slows faster than its numbers grow. At this length it takes a few seconds.
+MAX_DIGITS = 100_000
 
 
 def count_admissible(q: int, i: int, j: int, b: int) -> int:
@@ -33,6 +36,16 @@ def count_admissible(q: int, i: int, j: int, b: int) -> int:
     b : int
         The number of cycles of length 2.
 
+    Returns
+    -------
+    int
+        The number of admissible graphs of this kind.
+
+    Raises
+    ------
+    ValueError
+        If the count would have over about 100,000 digits, as for q = 10⁶ with i = j = 10⁵.
+
     Examples
     --------
     >>> count_admissible(4, 1, 1, 2)
@@ -42,10 +55,29 @@ def count_admissible(q: int, i: int, j: int, b: int) -> int:
     i, j, b = integer("i", i, least=0), integer("j", j, least=0), integer("b", b, least=0)
     c = i + j + 1
     if b < c < q:
-        return comb(q, i) * comb(q, j) * comb(c, b) * comb(q - c - 1, c - b - 1) // c
-    if b == c == q:
-        return comb(q, i) * comb(q, j) // q
-    return 0
+        binomials = [(q, i), (q, j), (c, b), (q - c - 1, c - b - 1)]
+    elif b == c == q:
+        binomials = [(q, i), (q, j)]
+    else:
+        return 0
+    if any(k > n for n, k in binomials):  # too few edges are left for the longer cycles
+        return 0
+    if sum(_binomial_digits(n, k) for n, k in binomials) > MAX_DIGITS:
+        raise ValueError(
+            f"this count would have over about {MAX_DIGITS:,} digits, which is the limit: "
+            "use a smaller q, or fewer identifications i and j"
+        )
+    return prod(comb(n, k) for n, k in binomials) // c
+
+
+def _binomial_digits(n: int, k: int) -> float:
+    """A bound on log₁₀ C(n, k), from C(n, k) ≤ (en/k)^k."""
+    k = min(k, n - k)
+    if k == 0:
+        return 0
+    if k > MAX_DIGITS / log10(2):  # C(n, k) ≥ 2^k, and k itself may be too large for a float
+        return inf
+    return k * (log10(n) - log10(k) + log10(e))
 
 
 def limit_moment(q: int, theta1: Any, theta2: Any, phi: Any, psi: Any) -> Any:
@@ -55,8 +87,26 @@ def limit_moment(q: int, theta1: Any, theta2: Any, phi: Any, psi: Any) -> Any:
 
         m_q = Σ A(q, I_i, I_j, b) θ₁^b θ₂^(q−b) ψ^(I_i+1−q) φ^I_j
 
-    Integers and fractions give an exact `Fraction`, floats give the float nearest to the exact
-    sum, and SymPy symbols give a polynomial in θ₁, θ₂, φ and 1/ψ.
+    Parameters
+    ----------
+    q : int
+        The order of the moment.
+    theta1, theta2 : number or SymPy expression
+        The Gaussian variance of f and its linear part, with 0 ≤ θ₂ ≤ θ₁.
+    phi, psi : number or SymPy expression
+        The ratios n₀/m and n₀/n₁.
+
+    Returns
+    -------
+    Fraction, float or sympy.Expr
+        Integers and fractions give an exact `Fraction`, floats give the float nearest to the
+        exact sum, and SymPy symbols give a polynomial in θ₁, θ₂, φ and 1/ψ.
+
+    Raises
+    ------
+    ValueError
+        If q is above 50, if the exact sum would have over about 100,000 digits (floats never
+        reach that), or if floats are given and the moment is too large for one.
 
     Examples
     --------
@@ -75,7 +125,7 @@ def limit_moment(q: int, theta1: Any, theta2: Any, phi: Any, psi: Any) -> Any:
         for name, value in given.items()
         if not getattr(value, "free_symbols", None)
     }
-    if known.get("theta2", 0) > known.get("theta1", float("inf")):
+    if known.get("theta2", 0) > known.get("theta1", inf):
         raise ValueError(f"theta2 must be at most theta1={theta1}, got {theta2}")
     # A negative power of an int is a float, and a positive power of a NumPy int wraps around.
     exact = {
@@ -83,22 +133,67 @@ def limit_moment(q: int, theta1: Any, theta2: Any, phi: Any, psi: Any) -> Any:
         for name, value in given.items()
         if isinstance(value, Rational)
     }
+    _refuse_long(q, exact)
     if len(known) < len(given):
-        import sympy
-
-        return sympy.Add(*_terms(q, **given | exact))  # `sum` would sort again after each term
+        return _symbolic_sum(q, **given | exact)
     # Floats too are summed exactly: a power of ψ can overflow where the moment does not.
-    total = sum(_terms(q, **{name: Fraction(value) for name, value in known.items()} | exact))
-    return total if len(exact) == len(given) else float(total)
+    total = _exact_sum(q, **{name: Fraction(value) for name, value in known.items()} | exact)
+    if len(exact) == len(given):
+        return total
+    if total > float_info.max:
+        raise ValueError(
+            f"the moment q={q} is too large for a float: divide theta1 and theta2 by a common "
+            "factor, or give integers and fractions for an exact result"
+        )
+    return float(total)
 
 
-def _terms(q: int, theta1: Any, theta2: Any, phi: Any, psi: Any) -> Iterator[Any]:
+def _refuse_long(q: int, fractions: dict[str, Fraction]) -> None:
+    digits = sum(log10(max(x.numerator, x.denominator)) for x in fractions.values())
+    if q * digits > MAX_DIGITS:
+        raise ValueError(
+            f"the exact moment q={q} would have over about {MAX_DIGITS:,} digits, which is the "
+            "limit: give theta1, theta2, phi and psi as floats or as shorter fractions"
+        )
+
+
+def _counts(q: int, i: int, j: int) -> Iterator[tuple[int, int]]:
+    """Each b that an admissible graph with these identifications can have, and its count."""
+    for b in range(i + j + 2):
+        if count := count_admissible(q, i, j, b):
+            yield b, count
+
+
+def _symbolic_sum(q: int, theta1: Any, theta2: Any, phi: Any, psi: Any) -> Any:
+    import sympy
+
     if q == 0:
-        yield theta1**0
-    cycles = [theta1**b * theta2 ** (q - b) for b in range(q + 1)]
-    for i in range(q):
-        for j in range(q - i):
-            ratios = psi ** (i + 1 - q) * phi**j
-            for b in range(i + j + 2):
-                if count := count_admissible(q, i, j, b):
-                    yield count * cycles[b] * ratios
+        return sympy.S.One
+    terms = (
+        count * theta1**b * theta2 ** (q - b) * psi ** (i + 1 - q) * phi**j
+        for i in range(q)
+        for j in range(q - i)
+        for b, count in _counts(q, i, j)
+    )
+    return sympy.Add(*terms)  # `sum` would sort again after each term
+
+
+def _exact_sum(
+    q: int, theta1: Fraction, theta2: Fraction, phi: Fraction, psi: Fraction
+) -> Fraction:
+    """(3.20) in integers over one denominator: adding fractions would take a gcd for each term."""
+    if q == 0:
+        return Fraction(1)
+    theta_unit = lcm(theta1.denominator, theta2.denominator)
+    whole1, whole2 = int(theta1 * theta_unit), int(theta2 * theta_unit)
+    cycles = [whole1**b * whole2 ** (q - b) for b in range(q + 1)]
+
+    # A term is ψ^(1−q) ψ^i φ^j times its cycles: Horner's rule in φ, and then in ψ.
+    total = 0
+    for i in reversed(range(q)):
+        row = 0
+        for j in reversed(range(q - i)):
+            weight = sum(count * cycles[b] for b, count in _counts(q, i, j))
+            row = row * phi.numerator + weight * phi.denominator ** (q - 1 - j)
+        total = total * psi.numerator + row * psi.denominator ** (q - 1 - i)
+    return Fraction(total, theta_unit**q * (phi.denominator * psi.numerator) ** (q - 1))
