@@ -9,6 +9,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from ._frozen import standard_moment, without_location
 from .validation import Floats
 
 Shape: TypeAlias = int | tuple[int, ...]
@@ -20,8 +21,13 @@ class EntryLaw:
 
     Attributes
     ----------
-    sample : `sample(rng, shape)` fills row after row, so rows may be drawn in any blocks
-    moment : `moment(k)` is E[entry^k] as a Fraction, exact for the named laws
+    name : str
+        For titles and messages.
+    sample : callable
+        ``sample(rng, shape)`` fills row after row, so rows may be drawn in any blocks.
+    moment : callable
+        ``moment(k)`` is E[entry^k] as a Fraction. It is exact for the named laws. For a
+        `scipy.stats` law it is within about 1e-7 of the absolute moment, or raises `ValueError`.
     """
 
     name: str
@@ -71,7 +77,30 @@ NAMED = {law.name: law for law in _LAWS}
 
 
 def entry_law(spec: EntryLike, argument: str = "weights") -> EntryLaw:
-    """The law that a name or a frozen `scipy.stats` distribution stands for."""
+    """The law that a name or a frozen `scipy.stats` distribution stands for.
+
+    A distribution x is standardised to (x − E x)/√Var x, so its location and scale do not matter.
+
+    Parameters
+    ----------
+    spec : str, frozen scipy.stats distribution or EntryLaw
+        The names are "gaussian", "rademacher", "uniform", "laplace" and "skewed", which is
+        Bernoulli(0.1). A distribution may be continuous or discrete, and needs a finite variance.
+    argument : str
+        What to call `spec` in a refusal.
+
+    Returns
+    -------
+    EntryLaw
+
+    Examples
+    --------
+    >>> entry_law("uniform").moment(4)
+    Fraction(9, 5)
+    >>> from scipy import stats
+    >>> round(float(entry_law(stats.expon(scale=1e-9)).moment(6)), 6)
+    265.0
+    """
     if isinstance(spec, EntryLaw):
         return spec
     if isinstance(spec, str) and spec.strip().lower() in NAMED:
@@ -87,16 +116,18 @@ def entry_law(spec: EntryLike, argument: str = "weights") -> EntryLaw:
 def _standardized(spec: Any, argument: str) -> EntryLaw:
     shapes = [*map(str, spec.args), *(f"{key}={value}" for key, value in spec.kwds.items())]
     name = f"{spec.dist.name}({', '.join(shapes)})"
-    mean, deviation = spec.mean(), spec.std()
-    if np.ndim(deviation) or not 0 < deviation < math.inf:
+    plain = without_location(spec)
+    mean, deviation = plain.mean(), plain.std()
+    lowest, _ = spec.support()  # NaN if loc or scale is invalid, an array if either is one
+    if np.ndim(lowest) or np.isnan(lowest) or not 0 < deviation < math.inf:
         raise ValueError(
-            f"{argument} = {name} has standard deviation {deviation}: "
+            f"{argument} = {name} has standard deviation {spec.std()}: "
             "the entries need a finite variance above 0"
         )
     return EntryLaw(
         name,
-        partial(_sample_frozen, spec, mean, deviation),
-        partial(_frozen_moment, spec, f"{argument} = {name}"),
+        partial(_sample_frozen, plain, mean, deviation),
+        partial(_frozen_moment, plain, mean, deviation, f"{argument} = {name}"),
     )
 
 
@@ -110,25 +141,13 @@ def _sample_frozen(
     return (out - mean) / deviation
 
 
-def _frozen_moment(frozen: Any, label: str, k: int) -> Fraction:
-    mean, deviation = frozen.mean(), frozen.std()
+def _frozen_moment(frozen: Any, mean: float, deviation: float, label: str, k: int) -> Fraction:
     if k <= 2:
-        value = float(k != 1)
-    elif _tail_index(frozen) < k + 0.01:  # SciPy would integrate, and return a finite number.
-        value = math.inf
-    elif k <= 4:
-        value = frozen.stats("s") if k == 3 else frozen.stats("k") + 3
-    else:
-        value = frozen.expect(lambda x: ((x - mean) / deviation) ** k)
-    if not math.isfinite(value):
-        raise ValueError(f"{label} has no moment of order {k}: choose a law with lighter tails")
-    return Fraction(float(value))
-
-
-def _tail_index(frozen: Any) -> float:
-    """α if P(|entry| > x) falls like x^−α; infinite if it falls faster than any power."""
-    p = np.array([1e-7, 1e-10, 1e-13])
-    with np.errstate(all="ignore"):
-        x = np.maximum(frozen.isf(p) - frozen.mean(), frozen.mean() - frozen.ppf(p))
-        near, far = math.log(1e3) / np.diff(np.log(x))
-    return far if 0 < far < 1.1 * near else math.inf
+        return Fraction(k != 1)
+    try:
+        return Fraction(standard_moment(frozen, mean, deviation, k))
+    except ArithmeticError as error:
+        raise ValueError(
+            f"{label} has no moment of order {k} that can be computed, since {error}: "
+            "choose another law"
+        ) from None

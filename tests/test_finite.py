@@ -153,7 +153,7 @@ def test_scipy_laws_need_only_the_moments_that_are_used():
         ({"coefficients": [2, 0]}, "not constant"),
         ({"coefficients": [0, np.nan]}, "coefficients"),
         ({"coefficients": np.polynomial.HermiteE([0, 0, 1])}, "coefficients"),
-        ({"widths": (3, 4, 5)}, "one layer"),
+        ({"widths": (3,)}, "two or more"),
         ({"widths": (3, 0)}, "widths"),
         ({"m": 2.5}, "m"),
         ({"sigma_x": -1}, "sigma_x"),
@@ -165,3 +165,11 @@ def test_scipy_laws_need_only_the_moments_that_are_used():
 def test_bad_input_is_refused(change, message):
     with pytest.raises(ValueError, match=message):
         finite_moment(**{"coefficients": [0, 1], "q": 2, "widths": (3, 4), "m": 5} | change)
+
+
+@pytest.mark.parametrize(
+    ("law", "sixth"), [(stats.norm(0, 1e-4), 15), (stats.geom(0.001), 265.000055)]
+)
+def test_the_scale_of_a_scipy_law_does_not_matter(law, sixth):
+    moment = finite_moment([0, 0, 0, 1], 1, widths=(1, 1), m=1, weights=law, data="rademacher")
+    assert float(moment) == pytest.approx(sixth, rel=1e-8)

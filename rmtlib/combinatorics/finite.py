@@ -1,4 +1,4 @@
-"""Exact moments of M at finite size, for a polynomial f and any entry laws."""
+"""Exact moments of M at finite size, for a polynomial f: one layer by graphs, or several."""
 
 from __future__ import annotations
 
@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.polynomial.polynomial import polypow
 
-from ..entries import EntryLike, entry_law
+from ..entries import NAMED, EntryLaw, EntryLike, entry_law
 from ..validation import integer, positive
+from .deep_moments import A_B, A_SQUARED, C_SQUARED, A, gram_moments, normal_moment
 from .graphs import CoincidenceGraph, coincidence_graphs
 
 if TYPE_CHECKING:
@@ -27,6 +28,8 @@ Shape = tuple[tuple[int, ...], ...]  # edge multiplicities: a row for each i, a 
 # The highest degree of f for each q. The series of one graph has up to (degree + 1)^2q terms.
 MAX_DEGREE = {1: 30, 2: 7, 3: 3, 4: 2, 5: 1}
 FAMILIES = {"all": (True, False), "admissible": (True,), "non-admissible": (False,)}
+# A Gaussian mean this small beside the terms that make it up is the rounding of float coefficients.
+ROUNDING = Fraction(1, 10**12)
 
 
 def finite_moment(
@@ -41,11 +44,19 @@ def finite_moment(
     sigma_x: float | Fraction = 1,
     graphs: str | CoincidenceGraph = "all",
 ) -> sympy.Expr:
-    """E tr M^q / n₁ for M = YY*/m and Y = f(WX/√n₀), exactly, at a cost independent of the sizes.
+    """The expected moment E tr M^q / n_L of ``M = YY*/m``, exactly, at any size.
 
-    Sorting the terms of (3.4) by their coincidence graph G gives, with falling factorials (n)_k::
+    For one layer, Y = f(WX/√n₀). Sorting the terms of (3.4) by their coincidence graph G gives,
+    with falling factorials (n)_k::
 
         E tr M^q / n₁ = Σ_G (n₁)_{q−I_i} (m)_{q−I_j} E[Π_{ij in G} Y_ij] / (n₁ m^q)
+
+    For several layers, Y is the last one of `Model`'s network. With (a, b, c) the two squared
+    norms and the inner product of two columns of Y/√n_L, the moments are E a and::
+
+        E tr M² / n_L = (n_L/m) E[a² + (m − 1) c²]
+
+    That needs Gaussian entries, a centred f and q ≤ 2. Divide by θ₁^q for the matrix (5.5).
 
     Parameters
     ----------
@@ -54,15 +65,18 @@ def finite_moment(
         value: write ``Fraction(1, 10)`` to mean exactly 0.1.
     q : int
         From 1 to 5. The degree of f may then be at most 30, 7, 3, 2 and 1 respectively.
-    widths, m : (int, int) and int
-        (n₀, n₁), and the number of samples.
+        With several layers it is 1 or 2, and what would take over ten seconds is refused.
+    widths : sequence of int
+        (n₀, n₁), or (n₀, …, n_L).
+    m : int
+        The number of samples.
     weights, data : str or frozen scipy.stats distribution
         The standardised laws of the entries of W and X. The whole sum needs their moments up to
         order 2q × degree.
     sigma_w, sigma_x : number
         The standard deviations of those entries.
     graphs : "all", "admissible", "non-admissible" or CoincidenceGraph
-        The part of the sum to keep.
+        The part of the sum to keep, for one layer.
 
     Returns
     -------
@@ -70,22 +84,95 @@ def finite_moment(
         A number a + b√n₀ with a and b rational. It is rational if f is odd or even, or if either
         entry law is symmetric.
 
+    See Also
+    --------
+    first_moment_variance : The variance of tr M / n_L.
+
     Examples
     --------
     >>> finite_moment([0, 1], 2, widths=(10, 10), m=10)
     333/100
     >>> finite_moment([0, 1], 2, widths=(10, 10), m=10, graphs=CoincidenceGraph.cycle(2))
     81/100
+    >>> finite_moment([-1, 0, 1], 1, widths=(10, 10, 10), m=10)
+    55499/2500
     """
     import sympy
 
     q, m = integer("q", q), integer("m", m)
-    if np.shape(widths) != (2,):
-        raise ValueError(f"widths must be (n0, n1), for one layer only, got {widths!r}")
-    n0, n1 = (integer("widths", width) for width in widths)
-    positive("sigma_w", sigma_w)
-    positive("sigma_x", sigma_x)
-    f = _polynomial(coefficients, _exact("sigma_w", sigma_w) * _exact("sigma_x", sigma_x))
+    widths, f = _widths(widths), _polynomial(coefficients, sigma_w, sigma_x)
+    w_law, x_law = entry_law(weights, "weights"), entry_law(data, "data")
+    if len(widths) == 2:
+        rational, surd = _one_layer(f, q, widths, m, w_law, x_law, graphs)
+        return sympy.Rational(rational) + sympy.Rational(surd) * sympy.sqrt(widths[0])
+
+    for name, law in ("weights", w_law), ("data", x_law):
+        if law is not NAMED["gaussian"]:
+            raise ValueError(f"{name} must be 'gaussian' past one layer, not {law.name}")
+    if graphs != "all":
+        raise ValueError(f"graphs must be 'all' past one layer, got {graphs!r}")
+    if q > 2:
+        raise ValueError(f"q must be 1 or 2 past one layer, not {q}")
+    if q == 1:
+        return sympy.Rational(*gram_moments(_centred(f), [A], widths))
+    same, different = gram_moments(_centred(f), [A_SQUARED, C_SQUARED], widths)
+    return sympy.Rational(Fraction(widths[-1], m) * (same + (m - 1) * different))
+
+
+def first_moment_variance(
+    coefficients: Sequence[float | Fraction] | np.ndarray,
+    *,
+    widths: Sequence[int],
+    m: int,
+    sigma_w: float | Fraction = 1,
+    sigma_x: float | Fraction = 1,
+) -> sympy.Rational:
+    """The variance of m₁ = tr M / n_L, exactly, for Gaussian entries and any number of layers.
+
+    With a and b the squared norms of two columns of Y/√n_L::
+
+        Var m₁ = E[a² + (m − 1) ab]/m − (E a)²
+
+    It costs as much as `finite_moment` at q = 2, and has the same limit of ten seconds.
+
+    Parameters
+    ----------
+    coefficients : sequence of numbers
+        Those of 1, x, x², … in f, whose Gaussian mean must be 0.
+    widths : sequence of int
+        (n₀, …, n_L).
+    m : int
+        The number of samples.
+    sigma_w, sigma_x : number
+        The standard deviations of the entries of W and X.
+
+    Returns
+    -------
+    sympy.Rational
+
+    Examples
+    --------
+    >>> first_moment_variance([0, 1], widths=(10, 10), m=10)
+    31/500
+    """
+    import sympy
+
+    m, f = integer("m", m), _centred(_polynomial(coefficients, sigma_w, sigma_x))
+    mean, same, different = gram_moments(f, [A, A_SQUARED, A_B], _widths(widths))
+    return sympy.Rational((same + (m - 1) * different) / m - mean**2)
+
+
+def _one_layer(
+    f: Exact,
+    q: int,
+    widths: Sequence[int],
+    m: int,
+    w_law: EntryLaw,
+    x_law: EntryLaw,
+    graphs: str | CoincidenceGraph,
+) -> list[Fraction]:
+    """The sum over graphs, as its coefficients of 1 and of √n₀."""
+    n0, n1 = widths
     degree = len(f) - 1
     if degree > MAX_DEGREE.get(q, -1):
         limits = ", ".join(f"{top} at q={order}" for order, top in MAX_DEGREE.items())
@@ -102,19 +189,17 @@ def finite_moment(
             f"graphs must be one of {', '.join(map(repr, FAMILIES))} or a CoincidenceGraph "
             f"with q={q}, got {graphs!r}"
         )
-    w_law, x_law = entry_law(weights, "weights"), entry_law(data, "data")
     w_order = degree * max((sum(row) for shape in shapes for row in shape), default=0)
     x_order = degree * max((int(np.sum(shape, axis=0).max()) for shape in shapes), default=0)
     w = tuple(w_law.moment(k) for k in range(w_order + 1))
     x = tuple(x_law.moment(k) for k in range(x_order + 1))
 
-    parts = [Fraction(0), Fraction(0)]  # of 1 and of √n₀
+    parts = [Fraction(0), Fraction(0)]
     for shape, count in shapes.items():
         labellings = count * perm(n1, len(shape)) * perm(m, len(shape[0]))
         for (r, d), term in _expectation(shape, f, w, x).items():
             parts[d % 2] += term * Fraction(labellings * comb(n0, r), n0 ** ((d + 1) // 2))
-    rational, surd = (sympy.Rational(part / (n1 * m**q)) for part in parts)
-    return rational + surd * sympy.sqrt(n0)
+    return [part / (n1 * m**q) for part in parts]
 
 
 @lru_cache(maxsize=4096)
@@ -179,8 +264,29 @@ def _family(q: int, name: str) -> Counter[Shape]:
     return Counter(_shape(g) for g in coincidence_graphs(q) if g.is_admissible in FAMILIES[name])
 
 
-def _polynomial(coefficients: Any, sigma: Fraction) -> Exact:
-    """The coefficients of f(σx), without trailing zeros."""
+def _widths(widths: Any) -> list[int]:
+    if np.ndim(widths) != 1 or len(widths) < 2:
+        raise ValueError(f"widths must be (n0, n1, …), two or more, got {widths!r}")
+    return [integer("widths", width) for width in widths]
+
+
+def _centred(f: Exact) -> Exact:
+    """f less the rounding in its Gaussian mean; a true mean is refused."""
+    terms = [value * normal_moment(k) for k, value in enumerate(f)]
+    mean = sum(terms)
+    if abs(mean) > ROUNDING * (sum(map(abs, terms)) + max(map(abs, f))):
+        raise ValueError(
+            f"coefficients must be those of a centred f, and its Gaussian mean is {float(mean):g}: "
+            "subtract that from the first of them"
+        )
+    return (f[0] - mean, *f[1:])
+
+
+def _polynomial(coefficients: Any, sigma_w: Any, sigma_x: Any) -> Exact:
+    """The coefficients of f(σ_w σ_x x), without trailing zeros."""
+    positive("sigma_w", sigma_w)
+    positive("sigma_x", sigma_x)
+    sigma = _exact("sigma_w", sigma_w) * _exact("sigma_x", sigma_x)
     listed = coefficients if np.ndim(coefficients) == 1 else []
     f = [_exact("each of coefficients", c) for c in listed]
     degree = max((k for k, c in enumerate(f) if c), default=0)
