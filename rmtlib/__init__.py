@@ -5,4 +5,8 @@ import lazy_loader
 __version__ = "0.2.0"
 
 # Names load on first use, so a notebook pays only for what it calls. The stub lists them.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__, __dir__, _names = lazy_loader.attach_stub(__name__, __file__)
+
+# Subpackages are attributes too, but `import *` must not overwrite a user's `model` or `data`.
+_SUBPACKAGES = {"combinatorics", "data", "laws", "model", "plots", "replication", "tables"}
+__all__ = [name for name in _names if name not in _SUBPACKAGES]

@@ -1,3 +1,10 @@
+from . import combinatorics as combinatorics
+from . import data as data
+from . import laws as laws
+from . import model as model
+from . import plots as plots
+from . import replication as replication
+from . import tables as tables
 from .combinatorics.counting import count_admissible as count_admissible
 from .combinatorics.counting import limit_moment as limit_moment
 from .combinatorics.finite import finite_moment as finite_moment

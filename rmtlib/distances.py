@@ -1,27 +1,51 @@
 """Distances between a sample of eigenvalues and a law that may have an atom."""
 
+import warnings
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .laws.base import Law
-from .validation import Floats, as_numbers
+from .validation import EPS, Floats, as_numbers
+
+# A solver leaves null eigenvalues within a few roundings of the largest one; 32 is ample.
+_ROUNDINGS = 32
+_SINGLE_EPS = float(np.finfo(np.float32).eps)
+_VISIBLE = 0.02  # a share of the spectrum that matters in a distance, and so deserves a warning
 
 
 def ks_distance(eigenvalues: ArrayLike, law: Law) -> float:
-    """The Kolmogorov–Smirnov distance sup |Fₙ(x) − F(x)|.
+    """The Kolmogorov–Smirnov distance ``sup |Fₙ(x) − F(x)|``.
 
-    Eigenvalues are dependent, so this is a distance and has no p-value. If the law has an atom,
-    eigenvalues that differ from 0 by rounding alone count as 0.
+    Eigenvalues are dependent, so this is a distance and has no p-value. Those that differ from 0
+    by rounding alone, in single or double precision, count as 0.
 
     Parameters
     ----------
     eigenvalues : array_like
-        In any order. Several draws, one a row, are pooled.
+        In any order, with the null ones. Several draws, one a row, are pooled.
     law : Law
+        The law whose distribution function is F.
+
+    Returns
+    -------
+    float
+        From 0 to 1.
+
+    Warns
+    -----
+    UserWarning
+        If the sample fits but for its number of zeros, as when it follows ``law.companion()``,
+        or if rounding makes its small eigenvalues ambiguous.
+
+    Examples
+    --------
+    >>> import rmtlib as rmt
+    >>> Y = np.random.default_rng(0).standard_normal((400, 200))
+    >>> ks_distance(np.linalg.eigvalsh(Y @ Y.T / 200), rmt.MarchenkoPastur(2)) < 0.02
+    True
     """
     sample = checked_sample(eigenvalues, law)
-    if law.atom:
-        sample = _snap_to_atom(sample, eigenvalues, law)
     x, counts = np.unique(sample, return_counts=True)
     steps = np.append(0, np.cumsum(counts)) / counts.sum()
     at = law.cdf(x)
@@ -30,15 +54,28 @@ def ks_distance(eigenvalues: ArrayLike, law: Law) -> float:
 
 
 def wasserstein_distance(eigenvalues: ArrayLike, law: Law) -> float:
-    """The Wasserstein distance ∫ |Fₙ(x) − F(x)| dx, to about 10⁻⁷ of the mean of the law.
+    """The Wasserstein distance ``∫ |Fₙ(x) − F(x)| dx``, to about 10⁻⁷ of the mean of the law.
 
-    It is in the units of the eigenvalues and, unlike `ks_distance`, it feels an outlier.
+    Unlike `ks_distance`, it feels an outlier. It treats null eigenvalues, and warns, in the same
+    way.
 
     Parameters
     ----------
     eigenvalues : array_like
-        In any order. Several draws, one a row, are pooled.
+        In any order, with the null ones. Several draws, one a row, are pooled.
     law : Law
+        The law whose distribution function is F.
+
+    Returns
+    -------
+    float
+        In the units of the eigenvalues.
+
+    Examples
+    --------
+    >>> import rmtlib as rmt
+    >>> round(wasserstein_distance([10.0], rmt.MarchenkoPastur(0.5)), 4)  # 10 less the mean
+    9.0
     """
     sample = checked_sample(eigenvalues, law)
     nodes, levels = _broken_line(law)
@@ -54,22 +91,97 @@ def wasserstein_distance(eigenvalues: ArrayLike, law: Law) -> float:
 
 
 def checked_sample(eigenvalues: ArrayLike, law: Law) -> Floats:
-    """The eigenvalues, pooled and sorted, once they and the law have been checked."""
+    """Prepare eigenvalues for a comparison with a law, and warn of the usual slips.
+
+    Parameters
+    ----------
+    eigenvalues : array_like
+        One spectrum or several.
+    law : Law
+        The law that they are to be compared with.
+
+    Returns
+    -------
+    ndarray
+        Pooled and ascending, the null ones exactly 0.
+    """
     if not isinstance(law, Law):
         raise ValueError(f"law must be a law, such as model.law(), not a {type(law).__name__}")
-    sample = np.sort(as_numbers("eigenvalues", eigenvalues), axis=None)
-    if not sample.size:
+    raw = np.sort(as_numbers("eigenvalues", eigenvalues), axis=None)
+    if not raw.size:
         raise ValueError("eigenvalues is empty: give at least one")
-    if not (finite := np.isfinite(sample)).all():
-        raise ValueError(f"eigenvalues must all be finite, but one is {sample[~finite][0]}")
+    if not (finite := np.isfinite(raw)).all():
+        raise ValueError(f"eigenvalues must all be finite, but one is {raw[~finite][0]}")
+    sample = _snap_to_zero(raw, law)
+    if doubt := _rounding_doubt(raw, sample, law) or _zeros_doubt(sample, law):
+        warnings.warn(doubt, stacklevel=3)
     return sample
 
 
-def _snap_to_atom(x: Floats, eigenvalues: ArrayLike, law: Law) -> Floats:
-    """Zero the values that a solver leaves on either side of 0, short of the lowest bulk."""
-    single = np.asarray(eigenvalues).dtype == np.float32
-    noise = 32 * float(np.finfo(np.float32 if single else float).eps) * abs(x).max()
-    return np.where((abs(x) <= noise) & (x <= (law.intervals[0][0] / 2 or noise)), 0.0, x)
+def _rounding_level(x: Floats) -> float:
+    """How far from 0 a null eigenvalue may lie, judged by the values and not by their dtype."""
+    largest = abs(x).max()
+    double, single = _ROUNDINGS * EPS * largest, _ROUNDINGS * _SINGLE_EPS * largest
+    with np.errstate(over="ignore"):
+        if (x.astype(np.float32) == x).all():
+            return single
+    # Once rescaled or printed, values still betray their precision by falling below 0.
+    overshoot = -x[x >= -single].min(initial=0.0)
+    return float(np.clip(_ROUNDINGS * overshoot, double, single))
+
+
+def _snap_to_zero(x: Floats, law: Law) -> Floats:
+    """Zero the ascending eigenvalues that are null but for rounding.
+
+    Small eigenvalues where the law has a bulk may be true ones, so those are zeroed only as far
+    as the atom is not yet full.
+    """
+    below_the_bulks = x <= law.intervals[0][0] / 2
+    in_the_atom = np.arange(x.size) < round(law.atom * x.size)
+    return np.where((abs(x) <= _rounding_level(x)) & (below_the_bulks | in_the_atom), 0.0, x)
+
+
+def _rounding_doubt(raw: Floats, sample: Floats, law: Law) -> str | None:
+    """What to say if rounding leaves the small eigenvalues undecided."""
+    overshoot = -raw[sample == 0].min(initial=0.0)
+    if overshoot > law.intervals[0][0] and (hidden := law.cdf(overshoot) - law.atom) > _VISIBLE:
+        return (
+            f"the eigenvalues carry rounding errors of {overshoot:.0e}, which hide {hidden:.0%} of "
+            "the law's mass: compute them in float64, as squared singular values"
+        )
+    reach = min(_ROUNDINGS * _SINGLE_EPS * sample[-1], law.intervals[0][0] / 2)
+    tiny = np.mean((sample > 0) & (sample <= reach))
+    if tiny > _VISIBLE and abs(np.mean(sample == 0) + tiny - law.atom) < _VISIBLE:
+        return (
+            f"{tiny:.0%} of the eigenvalues are positive but below {reach:.0e}, and would fill the "
+            "law's atom. They count as they are: if they come from float32, set them to 0"
+        )
+    return None
+
+
+def _zeros_doubt(sample: Floats, law: Law) -> str | None:
+    """What to say if the sample has the law's bulks, but no zeros or those of its companion."""
+    positive = sample[sample > 0]
+    null, mass = 1 - positive.size / sample.size, float(law.sf(0))
+    mismatch = abs(null - law.atom)
+    if mismatch < _VISIBLE or positive.size < 10:  # fewer would fit many a law
+        return None
+    as_companion = abs(null - law.companion().atom) < mismatch / 10
+    if null and not as_companion:
+        return None
+    # A wrong law of the same model has the sample's mean; a miscount of zeros rescales it.
+    mean = np.minimum(positive, law.intervals[-1][1]).sum() / sample.size
+    if abs(mean - law.mean() * (1 - null) / mass) > abs(mean - law.mean()) / 3:
+        return None
+    ranks = (np.arange(positive.size, 0, -1) - 0.5) / positive.size
+    if abs(law.sf(positive) / mass - ranks).max() > min(0.1, mismatch / 2):
+        return None
+    advice = "compare them with law.companion()" if as_companion else "put the zeros back"
+    return (
+        f"the non-zero eigenvalues follow the law's bulks, but {null:.0%} are 0 where the law has "
+        f"an atom of {law.atom:.0%}. The law is that of YY*/m, zeros included: if these are "
+        f"squared singular values, or the eigenvalues of Y*Y/m, {advice}"
+    )
 
 
 def _broken_line(law: Law) -> tuple[Floats, Floats]:

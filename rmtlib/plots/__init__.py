@@ -1,5 +1,5 @@
-"""Pictures: spectra, the graphs of the proof, and the style they share."""
+"""Pictures: spectra, the graphs of the proof, and the style and colours they share."""
 
-from .style import save_figure, use_style
+import lazy_loader
 
-__all__ = ["save_figure", "use_style"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,9 @@
+from . import colors as colors
+from .diagrams import draw_graph as draw_graph
+from .diagrams import draw_panels as draw_panels
+from .sketches import sketch as sketch
+from .sketches import sketch_niche as sketch_niche
+from .sketches import sketch_recursion as sketch_recursion
+from .spectra import plot_spectrum as plot_spectrum
+from .style import save_figure as save_figure
+from .style import use_style as use_style
