@@ -12,6 +12,7 @@ from .combinatorics.graphs import admissible_graphs as admissible_graphs
 from .data import DataModel as DataModel
 from .distances import ks_distance as ks_distance
 from .distances import wasserstein_distance as wasserstein_distance
+from .integrals import Thetas as Thetas
 from .integrals import standardize as standardize
 from .integrals import thetas as thetas
 from .laws.base import Law as Law
@@ -21,9 +22,14 @@ from .laws.limit import limit_law as limit_law
 from .laws.marchenko_pastur import MarchenkoPastur as MarchenkoPastur
 from .laws.pennington_worah import PenningtonWorah as PenningtonWorah
 from .laws.quartic import quartic_roots as quartic_roots
+from .model import Layer as Layer
 from .model import Model as Model
+from .model import Network as Network
+from .model import RoundingWarning as RoundingWarning
 from .model import UnstableVarianceWarning as UnstableVarianceWarning
 from .plots.spectra import plot_spectrum as plot_spectrum
+from .ridge import RidgeErrors as RidgeErrors
+from .sampling import feature_eigenvalues as feature_eigenvalues
 from .tables import load_samples as load_samples
 from .truncation import hermite_truncation as hermite_truncation
 from .truncation import taylor_truncation as taylor_truncation

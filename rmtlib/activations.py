@@ -4,6 +4,7 @@ import math
 import pkgutil
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -87,24 +88,73 @@ NAMED: dict[str, Callable[..., Any]] = {
 }
 
 
-@dataclass(frozen=True)
-class Activation:
-    """x ↦ (function(x) − shift)/scale, entry by entry, on real arrays of any shape."""
+_PROBE = (-1.3, 0.4, 2.1, -0.6)
+# np.vectorize takes the type of all its values from the first, so try a first entry in each region.
+_FIRST_ENTRIES = (-100.0, -12.0, -2.5, -0.7, -0.01, 0.01, 0.7, 2.5, 12.0, 100.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Activation(str):
+    """x ↦ (function(x) − shift)/scale, entry by entry, on real arrays of any shape.
+
+    It stands in for whatever it was made from: it can be called like the function, it reads as
+    its name in any text, and it equals the name or the function that `resolve` was given.
+
+    Attributes
+    ----------
+    name : str
+        For titles and messages. A function without a name is called ``"custom"``.
+    function : callable
+    shift, scale : float
+    takes_arrays : bool
+        If not, `function` is called on one number at a time.
+
+    Examples
+    --------
+    >>> f = resolve("relu")
+    >>> f([-1, 2]), f"{f} features", f == "relu"
+    (array([0., 2.]), 'relu features', True)
+    """
 
     name: str
     function: Callable[..., Any] = field(repr=False)
     shift: float = 0.0
     scale: float = 1.0
     takes_arrays: bool = field(default=True, repr=False)
+    by_name: bool = field(default=False, repr=False)
+
+    def __new__(cls, name: str, *_: Any, **__: Any) -> "Activation":
+        return super().__new__(cls, name)
+
+    def __eq__(self, other: object) -> bool:
+        return self._identity == (other._identity if isinstance(other, Activation) else other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self._identity)
+
+    @property
+    def __name__(self) -> str:
+        return self.name
+
+    @property
+    def _identity(self) -> Any:
+        source = self.name if self.by_name else self.function
+        return source if (self.shift, self.scale) == (0, 1) else (source, self.shift, self.scale)
 
     def __call__(self, x: ArrayLike) -> Any:
+        """f(x), in single precision if x is, and otherwise in double."""
         x = np.asarray(x)
         if x.dtype != np.float32:
             x = x.astype(float, copy=False)
         flat = x.ravel()
-        values = np.asarray(
-            self.function(flat) if self.takes_arrays else list(map(self.function, flat.tolist()))
-        )
+        if self.takes_arrays:
+            values = np.asarray(self.function(flat))
+        else:
+            on_one = getattr(self.function, "pyfunc", self.function)  # inside np.vectorize
+            values = np.asarray(list(map(on_one, flat.tolist())))
         if np.iscomplexobj(values):
             raise ValueError(f"f = {self.name} returns complex numbers; it must be real")
         if self.shift != 0:
@@ -114,12 +164,35 @@ class Activation:
         return values.astype(x.dtype, copy=False).reshape(x.shape)[()]
 
     def rescaled(self, shift: float, scale: float = 1.0) -> "Activation":
-        """(f − shift)/scale."""
+        """The activation (f − shift)/scale.
+
+        Parameters
+        ----------
+        shift, scale : float
+
+        Returns
+        -------
+        Activation
+            It keeps the name.
+        """
         return replace(self, shift=self.shift + shift * self.scale, scale=self.scale * scale)
 
 
 def find(f: ActivationLike) -> Callable[..., Any]:
-    """The callable that `f` stands for. Text is looked up or imported, never evaluated."""
+    """The callable that `f` stands for. Text is looked up or imported, never evaluated.
+
+    Parameters
+    ----------
+    f : str or callable
+        A name, ``"package.module:function"`` or a function.
+
+    Returns
+    -------
+    callable
+        As it was written, so that it may take complex numbers too.
+    """
+    if isinstance(f, Activation):
+        return f.function if (f.shift, f.scale) == (0, 1) else f
     found: Any = f
     if isinstance(f, str) and ":" in f:
         try:
@@ -139,27 +212,62 @@ def find(f: ActivationLike) -> Callable[..., Any]:
 
 
 def resolve(f: ActivationLike) -> Activation:
-    """`f` as an `Activation`, whether it takes arrays or only scalars."""
+    """`f` as an `Activation`, whether it takes arrays or only scalars.
+
+    Parameters
+    ----------
+    f : str or callable
+        A name, ``"package.module:function"`` or a function that acts on each entry alone.
+
+    Returns
+    -------
+    Activation
+    """
     if isinstance(f, Activation):
         return f
     function = find(f)
-    name = f.strip() if isinstance(f, str) else getattr(f, "__name__", type(f).__name__)
-    on_arrays = Activation(name, function)
-    probe = np.array([-1.3, 0.4, 2.1, -0.6])
+    activation = Activation(_name(f), function, by_name=isinstance(f, str))
+    if any(function is named for named in NAMED.values()):
+        return activation
     with np.errstate(all="ignore"):
-        try:
-            whole, half = on_arrays(probe.copy()), on_arrays(probe[:2].copy())
-        except Exception:  # Scalar-only code fails on arrays in many ways.
-            return _on_scalars(on_arrays, probe)
-    if not np.allclose(whole[:2], half, rtol=1e-6, atol=0, equal_nan=True):
-        raise ValueError(f"f = {name} must act on each entry alone, and without randomness")
-    return on_arrays
+        return activation if _works_on_arrays(activation) else _on_scalars(activation)
 
 
-def _on_scalars(f: Activation, probe: Array) -> Activation:
+def _name(f: ActivationLike) -> str:
+    if isinstance(f, str):
+        return f.strip()
+    if isinstance(f, partial):
+        return _name(f.func)
+    name = getattr(f, "__name__", type(f).__name__)
+    return "custom" if "<lambda>" in name else name
+
+
+def _works_on_arrays(f: Activation) -> bool:
+    """Whether f gives the right values on a whole array. An f that mixes entries is refused."""
+    if isinstance(f.function, np.vectorize) and not f.function.otypes:
+        return False
+    arrays = [np.array([first, *_PROBE]) for first in _FIRST_ENTRIES]
+    try:
+        if len({np.asarray(f.function(x.copy())).dtype for x in arrays}) > 1:
+            return False  # Some were cut to integers.
+        alone, *after_another = f(np.array(_PROBE)), *(f(x)[1:] for x in arrays)
+    except Exception:  # Scalar-only code fails on arrays in many ways.
+        return False
+    if not np.allclose(after_another, alone, rtol=1e-6, atol=0, equal_nan=True):
+        raise ValueError(
+            f"f = {f.name} must act on each entry alone, and without randomness "
+            "(if it calls np.vectorize, give that otypes=[float])"
+        )
+    return True
+
+
+def _on_scalars(f: Activation) -> Activation:
     f = replace(f, takes_arrays=False)
     try:
-        f(probe)
+        f(_PROBE)
     except Exception as error:
-        raise ValueError(f"f = {f.name} must map a real number to one: {error}") from error
+        message = f"f = {f.name} must map a real number to one: {error}"
+        if isinstance(error, TypeError | AttributeError):
+            message += ". If f takes only tensors, wrap it: lambda x: f(torch.as_tensor(x)).numpy()"
+        raise ValueError(message) from error
     return f

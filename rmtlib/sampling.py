@@ -1,14 +1,20 @@
 """From matrices to spectra, and many draws at once."""
 
+import math
 import sys
 from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .activations import Array
-from .validation import EPS, Floats
+from .tables import as_samples
+from .validation import EPS, Floats, require_memory
+
+ROUNDING = 4  # a null eigenvalue comes out within so many roundings of the largest one
+_SINGLE_PRECISION_ERROR = 8 * float(np.finfo(np.float32).eps)  # of a feature, a long sum
 
 
 class Gram:
@@ -16,6 +22,11 @@ class Gram:
 
     It keeps the smaller of the two Gram matrices, so memory stops growing with m once m ≥ n
     and null eigenvalues are exact zeros, not rounding errors of either sign.
+
+    Parameters
+    ----------
+    n, m : int
+        The shape of Y.
     """
 
     def __init__(self, n: int, m: int) -> None:
@@ -24,14 +35,30 @@ class Gram:
         self._blocks: list[Array] = []
 
     def add(self, block: Array) -> None:
-        """Take the next columns of Y."""
+        """Take the next columns of Y.
+
+        Parameters
+        ----------
+        block : ndarray of n rows
+        """
         if self.m < self.n:
             self._blocks.append(block)
         else:
             self._sum = _square(block, self._sum)
 
     def eigenvalues(self, rank: int | None = None) -> Floats:
-        """The n eigenvalues, ascending; all but the top `rank` are exactly 0."""
+        """The eigenvalues, once all m columns have arrived.
+
+        Parameters
+        ----------
+        rank : int, optional
+            A bound on the rank. All but so many eigenvalues are set to 0.
+
+        Returns
+        -------
+        ndarray of shape (n,)
+            Ascending, with the null ones exactly 0.
+        """
         from scipy.linalg import eigvalsh
 
         gram = (
@@ -41,8 +68,57 @@ class Gram:
             raise OverflowError(f"YY* overflows {gram.dtype}: rescale f, or use fewer layers")
         values = eigvalsh(gram, overwrite_a=True, check_finite=False, driver="ev")
         values = values[-(rank or self.n) :] / self.m
-        values[values < 4 * EPS * values[-1]] = 0
+        values[values < ROUNDING * EPS * values[-1]] = 0
         return np.concatenate([np.zeros(self.n - len(values), values.dtype), values])
+
+
+class Covariance(Gram):
+    """CC*/m, where C is Y minus the mean of each row, for columns that arrive in blocks.
+
+    The sums are in double precision, and eigenvalues that the rounding of Y explains are 0.
+
+    Parameters
+    ----------
+    n, m : int
+        The shape of Y.
+    precision : dtype, optional
+        That in which Y was computed or stored, if it is coarser than that of the blocks.
+    """
+
+    def __init__(self, n: int, m: int, precision: type | None = None) -> None:
+        super().__init__(n, m)
+        self._precision, self._count = precision, 0
+
+    def add(self, block: Array) -> None:
+        """Take the next columns of Y; see `Gram.add`."""
+        if self._count == 0:
+            # Measured from the first sample, a constant row is exactly 0, however large it is.
+            self._dtype, self._origin = block.dtype, block[:, :1].astype(float)
+            self._mean = np.zeros((self.n, 1))
+        block = block - self._origin
+        before, size = self._count, block.shape[1]
+        mean = block.mean(axis=1, keepdims=True)
+        step = mean - self._mean
+        self._count += size
+        self._mean += step * size / self._count
+        # Pooled variance: that within the block, and that between its mean and the earlier one.
+        # The block's centred columns sum to 0, so the second part can ride on them.
+        block -= mean - step * math.sqrt(before / self._count)
+        super().add(block)
+
+    def eigenvalues(self, rank: int | None = None) -> Floats:
+        """The eigenvalues, at most m − 1 of them above 0; see `Gram.eigenvalues`."""
+        values = super().eigenvalues(min(rank or self.n, self.m - 1))
+        precision = np.finfo(self._precision or self._dtype)
+        error = float(precision.eps)
+        if precision.bits <= 32:
+            error = max(error, _SINGLE_PRECISION_ERROR)
+        # Independent errors in Y have the eigenvalues of a Marchenko–Pastur law, up to its edge.
+        variance = error**2 * values.mean() + np.mean((error * (self._origin + self._mean)) ** 2)
+        of_features = variance * (1 + math.sqrt(self.n / self.m)) ** 2
+        of_solver = ROUNDING * math.sqrt(self.n) * EPS * values[-1]
+        values[values < max(of_features, of_solver)] = 0
+        return values.astype(self._dtype, copy=False)
 
 
 def _square(block: Array, total: Array | None) -> Array:
@@ -57,36 +133,109 @@ def _square(block: Array, total: Array | None) -> Array:
 
 
 def gram_eigenvalues(Y: Array, rank: int | None = None) -> Floats:
-    """The eigenvalues of YY*/m, ascending, null ones exactly 0. `rank` bounds the rank of Y."""
+    """The eigenvalues of YY*/m.
+
+    Parameters
+    ----------
+    Y : ndarray of shape (n, m)
+        One column a sample, as in the paper.
+    rank : int, optional
+        A bound on the rank of Y.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        Ascending, with the null ones exactly 0.
+    """
     gram = Gram(*Y.shape)
     gram.add(Y)
     return gram.eigenvalues(rank)
 
 
+def feature_eigenvalues(features: ArrayLike) -> Floats:
+    """The eigenvalues of the covariance of measured features, as a `Network` defines them.
+
+    With H the features minus the mean of each column, the matrix is ``H*H/m``.
+
+    Parameters
+    ----------
+    features : array_like of shape (m, n)
+        One row a sample and one column a neuron, as deep-learning frameworks give them, in any
+        precision.
+
+    Returns
+    -------
+    ndarray of shape (n,)
+        Ascending, in double precision. Those that rounding alone explains are exactly 0.
+
+    Examples
+    --------
+    >>> feature_eigenvalues([[1, 7, 0], [3, 7, 0]])
+    array([0., 0., 1.])
+    """
+    shape = np.shape(features)
+    if len(shape) != 2 or shape[0] < 2:
+        raise ValueError(
+            f"features has shape {shape}: give a table of two samples or more, one row a sample "
+            "and one column a neuron"
+        )
+    m, n = shape
+    require_memory(f"features of shape {shape}", 8 * n * (3 * m + 2 * min(m, n)))
+    table = as_samples(features)
+    covariance = Covariance(n, m, _precision(features, table))
+    covariance.add(table.T)
+    return covariance.eigenvalues()
+
+
+def _precision(features: ArrayLike, table: Floats) -> type:
+    """The precision of the features. Single precision shows even after a cast or in a list."""
+    if getattr(features, "dtype", None) == np.float16:
+        return np.float16
+    with np.errstate(over="ignore"):
+        single = np.array_equal(table, table.astype(np.float32))
+    return np.float32 if single and not np.array_equal(table, table.round()) else np.float64
+
+
 def parallel_draws(
-    draw: Callable[[np.random.Generator], Floats],
-    generators: Sequence[np.random.Generator],
-    n_jobs: int | None,
-    progress: bool | None,
+    draw: Callable[[Any], Floats], seeds: Sequence[Any], n_jobs: int | None, progress: bool | None
 ) -> Floats:
-    """`draw` on each generator, through joblib; one row a draw."""
-    from joblib import Parallel, delayed
+    """Call `draw` on each seed, through joblib.
+
+    Parameters
+    ----------
+    draw : callable
+        From a seed to one spectrum.
+    seeds : sequence
+        One a draw.
+    n_jobs : int or None
+        joblib's number of workers.
+    progress : bool or None
+        Whether to show a progress bar; None shows it in interactive use.
+
+    Returns
+    -------
+    ndarray
+        One row a draw.
+    """
+    from joblib import Parallel, delayed, parallel, wrap_non_picklable_objects
     from tqdm import tqdm
 
-    jobs = (delayed(_on_one_thread)(draw, generator) for generator in generators)
-    rows = Parallel(n_jobs=n_jobs, return_as="generator")(jobs)
+    backend, _ = parallel.get_active_backend()
+    streams = backend.supports_return_generator
+    if not streams:  # That is multiprocessing, whose plain pickle cannot send a lambda either.
+        draw = wrap_non_picklable_objects(draw, keep_wrapper=False)
+    jobs = (delayed(_on_one_thread)(draw, seed) for seed in seeds)
+    rows = Parallel(n_jobs=n_jobs, return_as="generator" if streams else "list")(jobs)
     if _someone_is_watching() if progress is None else progress:
         # An unasked-for bar waits a moment, so that short jobs leave no trace.
-        rows = tqdm(rows, total=len(generators), unit="draw", delay=0 if progress else 0.5)
+        rows = tqdm(rows, total=len(seeds), unit="draw", delay=0 if progress else 0.5)
     return np.array(list(rows))
 
 
-def _on_one_thread(
-    draw: Callable[[np.random.Generator], Floats], rng: np.random.Generator
-) -> Floats:
+def _on_one_thread(draw: Callable[[Any], Floats], seed: Any) -> Floats:
     # BLAS rounds differently on more threads, and draws must not depend on the workers.
     with _blas().limit(limits=1):
-        return draw(rng)
+        return draw(seed)
 
 
 @cache

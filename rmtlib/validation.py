@@ -3,6 +3,10 @@
 import copy
 import math
 import numbers
+import os
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -14,6 +18,7 @@ Seed: TypeAlias = int | np.random.Generator | np.random.SeedSequence | None
 
 EPS = float(np.finfo(float).eps)
 MAX_SCALE = 1e100  # of a law's mean, so that its first moments are floats
+_ALWAYS_AFFORDABLE = 1e7  # bytes; looking the limits up would slow such small jobs down
 
 
 def _number(value: Any) -> float:
@@ -48,6 +53,13 @@ def integer(name: str, value: Any, least: int = 1) -> int:
     return int(value)
 
 
+def flag(name: str, value: Any) -> bool:
+    """Return `value` as a bool, or refuse it: the text "False" would count as true."""
+    if not isinstance(value, numbers.Integral | np.bool_) or value not in (0, 1):
+        raise ValueError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def as_numbers(name: str, values: ArrayLike, dtype: type = float) -> NDArray[Any]:
     """`values` as an array of `dtype`; text is refused, and no imaginary part is dropped."""
     kinds, what = ("biufcO", "numbers") if dtype is complex else ("biufO", "real numbers")
@@ -80,7 +92,7 @@ def generator(rng: Seed) -> np.random.Generator:
     if isinstance(rng, np.random.SeedSequence):
         rng = copy.deepcopy(rng)  # spawning would change the caller's
     try:
-        if not isinstance(rng, np.random.RandomState):  # it cannot spawn
+        if not isinstance(rng, np.random.RandomState):  # only some NumPy versions take one
             return np.random.default_rng(rng)
     except (TypeError, ValueError):
         pass
@@ -89,13 +101,62 @@ def generator(rng: Seed) -> np.random.Generator:
     )
 
 
+def spawn(rng: Seed, count: int, branch: int | None = None) -> list[np.random.SeedSequence]:
+    """`count` independent seeds. Each `branch` gives a family of its own from the same `rng`.
+
+    Use this and not ``Generator.spawn``, which ignores the state of the generator.
+    """
+    source = generator(rng)
+    root: Any = source.bit_generator.seed_seq
+    if isinstance(rng, np.random.Generator | np.random.BitGenerator):
+        root = np.random.SeedSequence(source.integers(2**32, size=4).tolist())
+    if branch is not None:
+        root = np.random.SeedSequence(root.entropy, spawn_key=(*root.spawn_key, branch))
+    return root.spawn(count)
+
+
 def require_memory(what: str, nbytes: float) -> None:
-    """Refuse a computation that needs more memory than the machine has."""
+    """Refuse a computation that needs more memory than this process may have."""
+    if nbytes < _ALWAYS_AFFORDABLE:
+        return
+    limit, holder = min(_memory_limits())
+    if nbytes > limit:
+        raise ValueError(
+            f"{what} needs about {min(nbytes, 1e300) / 1e9:.3g} GB of memory and {holder} "
+            f"{max(limit, 0) / 1e9:.3g} GB: choose smaller sizes"
+        )
+
+
+def _memory_limits() -> Iterator[tuple[int, str]]:
+    """Each limit in bytes, with the words that say whose it is."""
     import psutil
 
-    total = psutil.virtual_memory().total
-    if nbytes > total:
-        raise ValueError(
-            f"{what} needs about {nbytes / 1e9:,.0f} GB of memory and this machine has "
-            f"{total / 1e9:,.0f} GB: choose smaller sizes"
-        )
+    yield psutil.virtual_memory().total, "this machine has"
+    for limit in _container_limits(Path("/proc/self/cgroup"), Path("/sys/fs/cgroup")):
+        yield limit, "this container or job may use"
+    if psutil.LINUX:
+        process = psutil.Process()
+        used = process.memory_info()
+        for kind, taken, option in (
+            (psutil.RLIMIT_AS, used.vms, "-v"),
+            (psutil.RLIMIT_DATA, used.data, "-d"),
+        ):
+            limit, _ = process.rlimit(kind)
+            if limit != psutil.RLIM_INFINITY:
+                yield limit - taken, f"ulimit {option} leaves"
+
+
+@cache
+def _container_limits(membership: Path, mount: Path) -> list[int]:
+    """The memory limits of this process's control groups and their parents, in both versions."""
+    files = []
+    for line in membership.read_text("utf-8").splitlines() if membership.exists() else []:
+        _, controllers, name = line.split(":", 2)
+        group = Path(name.lstrip("/"))
+        for folder in (group, *group.parents):
+            if not controllers:
+                files.append(mount / folder / "memory.max")
+            elif "memory" in controllers.split(","):
+                files.append(mount / "memory" / folder / "memory.limit_in_bytes")
+    texts = [file.read_text("utf-8").strip() for file in files if os.access(file, os.R_OK)]
+    return [int(text) for text in texts if text.isdigit()]  # no limit reads "max"

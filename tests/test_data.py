@@ -107,7 +107,7 @@ def test_sizes_past_the_limit_are_refused_before_allocating():
     tracemalloc.start()
     with pytest.raises(ValueError, match="10,001 rows and the limit is 10,000"):
         rmt.DataModel("tanh", np.broadcast_to(1, (10_001, 1000)), 10)
-    with pytest.raises(ValueError, match="width = 1000000000000 needs"):
+    with pytest.raises(ValueError, match="1000000000000.* GB of memory"):
         model.eigenvalues()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

@@ -47,6 +47,7 @@ def test_normalised_columns_enter_the_next_layer_with_norm_root_n():
     np.testing.assert_allclose(model.features(0), np.tanh(W1 @ (Y / np.linalg.norm(Y, axis=0))))
 
 
+@pytest.mark.filterwarnings("ignore::rmtlib.RoundingWarning")
 @given(st.lists(sizes, min_size=2, max_size=4), sizes, sizes, st.sampled_from(list(NAMED)))
 def test_eigenvalues_are_those_of_the_features_for_any_blocks(widths, m, block_size, law):
     model = rmt.Model("tanh", widths, m, weights=law, data=law)
@@ -72,7 +73,7 @@ def test_one_pass_gives_every_layer():
 
 def test_the_seed_decides_the_draw_and_dtype_only_the_rounding():
     model = rmt.Model("relu", (40, 30), 60)
-    assert np.array_equal(model.eigenvalues(1), model.eigenvalues(np.random.default_rng(1)))
+    assert np.array_equal(model.eigenvalues(1), model.eigenvalues(np.random.SeedSequence(1)))
     assert not np.allclose(model.eigenvalues(1), model.eigenvalues(2), rtol=0.01)
     single = model.eigenvalues(1, dtype=np.float32)
     assert single.dtype == np.float32
@@ -129,6 +130,7 @@ def test_stable_networks_do_not_warn():
     assert caught == []
 
 
+@pytest.mark.filterwarnings("ignore::rmtlib.RoundingWarning")
 @pytest.mark.filterwarnings("ignore::rmtlib.UnstableVarianceWarning")
 @pytest.mark.parametrize("dtype", [np.float64, np.float32])
 def test_a_blow_up_raises_at_whichever_depth_it_comes(dtype):

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.polynomial import Chebyshev
 from numpy.polynomial.polynomial import polyval
 
-from .activations import ActivationLike
-from .integrals import MAX_DEGREE, gaussian_mean, hermite_coefficients, standardize, thetas
-from .validation import Floats
+from ..activations import ActivationLike
+from ..integrals import MAX_DEGREE, gaussian_mean, hermite_coefficients, standardize, thetas
+from ..validation import Floats
 
 # Up to here the series is enough for any f: 0.85^150 < 3e-11.
 _SERIES_REACH = 0.85

@@ -1,0 +1,125 @@
+"""The draws that every kind of model offers, written once."""
+
+from abc import ABC, abstractmethod
+from functools import partial
+
+from numpy.typing import DTypeLike
+
+from ..activations import Array
+from ..sampling import parallel_draws
+from ..validation import Floats, Seed, flag, integer, require_memory, spawn
+from ._forward import BLOCK_SIZE, ForwardPass
+
+_BYTES_OF_A_JOB = 1000  # its seed, and joblib's record of it
+
+
+class Simulator(ABC):
+    """A description of a random network, which draws through its forward pass."""
+
+    @abstractmethod
+    def _forward(self) -> ForwardPass:
+        """The inputs and the layers that this model describes."""
+
+    def features(self, rng: Seed = None, *, dtype: DTypeLike = float) -> Array:
+        """One draw of Y, the output of the last layer.
+
+        Parameters
+        ----------
+        rng : int, numpy.random.Generator or None
+            The seed. One seed gives the same network in every method.
+        dtype : float64 or float32
+            The precision. It changes the rounding, and not the draw.
+
+        Returns
+        -------
+        ndarray of shape (n_L, m)
+            One row a neuron and one column a sample, as in the paper.
+        """
+        return self._forward().features(rng, dtype)
+
+    def eigenvalues(
+        self, rng: Seed = None, *, dtype: DTypeLike = float, block_size: int = BLOCK_SIZE
+    ) -> Floats:
+        """The eigenvalues of one draw of the model's matrix M, at the last layer.
+
+        Parameters
+        ----------
+        rng : int, numpy.random.Generator or None
+            The seed. One seed gives the same network in every method.
+        dtype : float64 or float32
+            The precision. It changes the rounding, and not the draw.
+        block_size : int
+            How many samples pass at a time, so that memory does not grow with m. It changes
+            the rounding, and not the draw. Under batch norm they all pass together.
+
+        Returns
+        -------
+        ndarray of shape (n_L,)
+            Ascending, with the null ones exactly 0.
+
+        Warns
+        -----
+        RoundingWarning
+            If some eigenvalues that need not be null are too small to be told from 0.
+        """
+        forward = self._forward()
+        spectrum = forward.spectrum(rng, dtype, block_size)
+        forward.warn_if_hidden(spectrum, forward.depth)
+        return spectrum
+
+    def layer_eigenvalues(
+        self, rng: Seed = None, *, dtype: DTypeLike = float, block_size: int = BLOCK_SIZE
+    ) -> list[Floats]:
+        """The eigenvalues at layers 1 to L of one draw, from one pass.
+
+        Parameters
+        ----------
+        rng, dtype, block_size
+            As for `eigenvalues`.
+
+        Returns
+        -------
+        list of ndarray
+            One ascending spectrum a layer.
+        """
+        forward = self._forward()
+        spectra = forward.spectra(range(1, forward.depth + 1), rng, dtype, block_size)
+        for layer, spectrum in enumerate(spectra, start=1):
+            forward.warn_if_hidden(spectrum, layer)
+        return spectra
+
+    def draws(
+        self,
+        count: int,
+        rng: Seed = None,
+        *,
+        n_jobs: int | None = None,
+        dtype: DTypeLike = float,
+        progress: bool | None = None,
+    ) -> Floats:
+        """Independent spectra of the last layer, the same for any number of workers.
+
+        Parameters
+        ----------
+        count : int
+            How many.
+        rng, dtype
+            As for `eigenvalues`.
+        n_jobs : int, optional
+            The number of workers. It and the backend are joblib's.
+        progress : bool, optional
+            Whether to show a progress bar. By default it shows in interactive use.
+
+        Returns
+        -------
+        ndarray of shape (count, n_L)
+            One ascending spectrum a row.
+        """
+        count, forward = integer("count", count), self._forward()
+        progress = None if progress is None else flag("progress", progress)
+        require_memory(f"count = {count}", count * (16 * forward.widths[-1] + _BYTES_OF_A_JOB))
+        forward.rank_of(forward.depth)  # if it is costly, work it out here and not in each worker
+        draw = partial(forward.spectrum, dtype=dtype)
+        spectra = parallel_draws(draw, spawn(rng, count), n_jobs, progress)
+        forward.warn_if_hidden(spectra, forward.depth)
+        return spectra

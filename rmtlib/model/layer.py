@@ -1,0 +1,63 @@
+"""One layer of a random network."""
+
+from dataclasses import dataclass
+from functools import partial
+
+from ..activations import Activation, ActivationLike, resolve
+from ..validation import integer, nonnegative, positive
+
+NORMS = (None, "batch", "layer")
+
+
+@dataclass(frozen=True, init=False)
+class Layer:
+    """A dense layer with random weights W and biases b, each of variance 1.
+
+    It maps a matrix Y of n rows, one column a sample, to::
+
+        f(norm(σ_w WY/√n + σ_b b))
+
+    Parameters
+    ----------
+    width : int
+        The number of neurons.
+    f : str or callable
+        The activation: a name, ``"package.module:function"`` or a function. It is not centred.
+    sigma_w : float
+        σ_w, so that a weight has variance σ_w²/n. He's initialiser has √2.
+    sigma_b : float
+        σ_b, the standard deviation of a bias.
+    norm : {None, "batch", "layer"}
+        Before f, standardise each neuron over all the samples (``"batch"``) or each sample over
+        the neurons (``"layer"``). What does not vary becomes 0.
+
+    Examples
+    --------
+    >>> layer = Layer(512, "relu", sigma_w=2**0.5)
+    >>> layer.f.name, layer.sigma_b
+    ('relu', 0.0)
+    """
+
+    width: int
+    f: Activation
+    sigma_w: float
+    sigma_b: float
+    norm: str | None
+
+    def __init__(
+        self,
+        width: int,
+        f: ActivationLike,
+        *,
+        sigma_w: float = 1,
+        sigma_b: float = 0,
+        norm: str | None = None,
+    ) -> None:
+        if not isinstance(norm, str | None) or norm not in NORMS:
+            raise ValueError(f"norm must be None, 'batch' or 'layer', not {norm!r}")
+        store = partial(object.__setattr__, self)
+        store("width", integer("width", width))
+        store("f", resolve(f))
+        store("sigma_w", positive("sigma_w", sigma_w))
+        store("sigma_b", nonnegative("sigma_b", sigma_b))
+        store("norm", norm)

@@ -1,0 +1,343 @@
+"""The random network of (2.6) and (2.9): one object for both theory and simulation."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import warnings
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ..activations import ActivationLike, Array, resolve
+from ..entries import EntryLike, entry_law
+from ..integrals import Thetas, hermite_coefficients, thetas, variance_slope
+from ..validation import Floats, Seed, flag, integer, nonnegative, positive, spawn
+from ._forward import ForwardPass, Inputs
+from ._simulator import Simulator
+from .layer import Layer
+
+if TYPE_CHECKING:
+    from ..laws.base import Law
+    from ..ridge import RidgeErrors
+
+_ONLY_THE_PAPERS = (
+    "Model is the paper's network, which centres f and rescales each layer. For an ordinary one "
+    "(plain ReLU, biases, He's or a default initialiser), use rmtlib.Network"
+)
+_SLOPE_ERROR = 1e-6  # so that a slope of exactly 1, such as that of abs, counts as unstable
+
+
+class UnstableVarianceWarning(UserWarning):
+    """At finite width the samples' norms drift apart from layer to layer."""
+
+
+@dataclass(frozen=True)
+class Model(Simulator):
+    """The paper's network: M = YY*/m, where Y is what m random samples become in it.
+
+    As in (2.6) and (2.9), f is centred, there are no biases, and each layer is rescaled::
+
+        Y⁽¹⁾ = f(W⁽⁰⁾X/√n₀)        Y⁽ᵖ⁺¹⁾ = f(σ_x/√θ₁ · W⁽ᵖ⁾Y⁽ᵖ⁾/√n_p)
+
+    For the networks that people build, see `Network`.
+
+    Parameters
+    ----------
+    f : str or callable
+        The activation: a name, ``"package.module:function"`` or a function. The attribute is an
+        `Activation`, which can be called and also reads as its name.
+    widths : sequence of int
+        (n₀, …, n_L).
+    m : int
+        The number of samples.
+    weights, data : str or frozen scipy.stats distribution
+        The laws of the entries of W and of X.
+    sigma_w, sigma_x : float
+        Their standard deviations.
+    center : bool
+        Subtract the Gaussian mean of f, as (2.4) asks. Otherwise layers are rescaled by the mean
+        square of f, which is (2.8) as printed.
+    scale_first_layer : bool
+        Apply σ_x/√θ₁ at the first layer too, as (2.9) is printed.
+    normalize_columns : bool
+        Between layers, rescale each sample by its own norm instead of by √θ₁.
+
+    Attributes
+    ----------
+    thetas : Thetas
+        The θs of f at σ = σ_w σ_x.
+
+    Examples
+    --------
+    >>> model = Model("tanh", widths=(200, 400), m=300)
+    >>> model.law().atom, float((model.eigenvalues(rng=0) == 0).mean())
+    (0.25, 0.25)
+    """
+
+    f: ActivationLike
+    widths: Sequence[int]
+    m: int
+    _: KW_ONLY
+    weights: EntryLike = "gaussian"
+    data: EntryLike = "gaussian"
+    sigma_w: float = 1
+    sigma_x: float = 1
+    center: bool = True
+    scale_first_layer: bool = False
+    normalize_columns: bool = False
+    thetas: Thetas = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        if np.ndim(self.widths) != 1 or len(self.widths) < 2:
+            raise ValueError(f"widths must be (n0, n1, …), two or more, not {self.widths!r}")
+        store = partial(object.__setattr__, self)
+        store("widths", tuple(integer(f"widths[{p}]", n) for p, n in enumerate(self.widths)))
+        store("m", integer("m", self.m))
+        store("weights", entry_law(self.weights, "weights"))
+        store("data", entry_law(self.data, "data"))
+        store("sigma_w", positive("sigma_w", self.sigma_w))
+        store("sigma_x", positive("sigma_x", self.sigma_x))
+        for name in ("center", "scale_first_layer", "normalize_columns"):
+            store(name, flag(name, getattr(self, name)))
+        store("f", resolve(self.f))
+        store("thetas", thetas(self.f, sigma_w=self.sigma_w, sigma_x=self.sigma_x))
+        self._warn_if_unstable()
+
+    @property
+    def layers(self) -> int:
+        """L, the number of layers."""
+        return len(self.widths) - 1
+
+    @property
+    def phi(self) -> float:
+        """φ = n₀/m."""
+        return self.widths[0] / self.m
+
+    @property
+    def psi(self) -> tuple[float, ...]:
+        """ψ_p = n_p/n_{p+1} for each layer."""
+        return tuple(a / b for a, b in itertools.pairwise(self.widths))
+
+    def law(self, layer: int | None = None) -> Law:
+        """The limit law of the spectrum: Theorem 2.3 at one layer, and its iteration at depth.
+
+        Parameters
+        ----------
+        layer : int, optional
+            From 1 to L; by default the last.
+
+        Returns
+        -------
+        Law
+            ``limit_law(f, φ, ψ)``, with the ψs of the layers up to `layer`.
+        """
+        from ..laws.limit import limit_law
+
+        layer = self.layers if layer is None else integer("layer", layer)
+        if layer > self.layers:
+            raise ValueError(f"layer must be between 1 and {self.layers}, not {layer}")
+        self._require_unscaled_input()
+        if layer > 1:
+            self._require_centred("the law past the first layer")
+        psi = self.psi[0] if layer == 1 else self.psi[:layer]
+        return limit_law(self.f, self.phi, psi, sigma_w=self.sigma_w, sigma_x=self.sigma_x)
+
+    def outliers(self) -> Floats:
+        """The eigenvalues predicted outside the bulks, for one layer.
+
+        They depend on the skewness and the kurtosis of the entries, which the law does not.
+        The formula, in `rmtlib.outliers`, is derived heuristically and checked by simulation.
+
+        Returns
+        -------
+        ndarray
+            At most three values, ascending.
+        """
+        from ..outliers import predict_outliers
+
+        self._require_one_layer("outliers")
+        self._require_unscaled_input()
+        d = hermite_coefficients(self.f, 3, sigma_w=self.sigma_w, sigma_x=self.sigma_x)
+        d[0] = self._mean
+        theta, (n0, n1) = self.thetas, self.widths
+        return predict_outliers(
+            d,
+            theta.theta1,
+            theta.theta2,
+            widths=(n0, n1),
+            m=self.m,
+            weights=self.weights,
+            data=self.data,
+        )
+
+    def ridge_errors(self, gamma: ArrayLike, signal: float = 1, noise: float = 0) -> RidgeErrors:
+        """The predicted errors of ridge regression on the features of one layer.
+
+        The fit B minimises ``|y − B*Y|²/m + γ|B|²``, for the target y = b·x/σ_x plus noise.
+
+        Parameters
+        ----------
+        gamma : float or array_like
+            The penalties γ ≥ 0.
+        signal : float
+            ``|b|²``, the variance of the target without its noise.
+        noise : float
+            The variance of the noise.
+
+        Returns
+        -------
+        RidgeErrors
+            The mean squared errors ``train`` and ``test``, each shaped like `gamma`.
+        """
+        from ..ridge import predict_ridge
+
+        self._require_one_layer("ridge_errors")
+        self._require_unscaled_input()
+        self._require_centred("the ridge formula")
+        theta1, theta2 = self.thetas.theta1, self.thetas.theta2
+        return predict_ridge(
+            gamma, theta1, theta2, self.phi, self.psi[0], signal=signal, noise=noise
+        )
+
+    def preactivations(self, rng: Seed = None) -> Array:
+        """What the last f acts on: WX/√n₀ for one layer.
+
+        Parameters
+        ----------
+        rng : int, numpy.random.Generator or None
+            The seed. It gives the same draw as in `features`.
+
+        Returns
+        -------
+        ndarray of shape (n_L, m)
+        """
+        return self._forward().features(rng, last_f=False)
+
+    def simulate_ridge(
+        self,
+        gamma: ArrayLike,
+        signal: float = 1,
+        noise: float = 0,
+        *,
+        rng: Seed = None,
+        test_samples: int = 2000,
+    ) -> RidgeErrors:
+        """The errors that `ridge_errors` predicts, from real fits on one draw.
+
+        Parameters
+        ----------
+        gamma, signal, noise
+            As for `ridge_errors`.
+        rng : int, numpy.random.Generator or None
+            The seed.
+        test_samples : int
+            The number of fresh samples on which the test error is measured.
+
+        Returns
+        -------
+        RidgeErrors
+            The mean squared errors ``train`` and ``test``, each shaped like `gamma`.
+        """
+        from ..ridge import fit_ridge
+
+        self._require_one_layer("simulate_ridge")
+        signal, noise = nonnegative("signal", signal), nonnegative("noise", noise)
+        total = self.m + integer("test_samples", test_samples)
+        for_network, for_teacher = spawn(rng, 2)
+        forward = replace(self, m=total)._forward()
+        (_, X), (_, Y) = forward.run(for_network, float, total, kept=self.widths[1] * total)
+        teacher = np.random.default_rng(for_teacher)
+        b = teacher.standard_normal(len(X))
+        b *= math.sqrt(signal) / np.linalg.norm(b)
+        y = b @ X + math.sqrt(noise) * teacher.standard_normal(total)
+        return fit_ridge(gamma, Y[:, : self.m], y[: self.m], Y[:, self.m :], y[self.m :])
+
+    @property
+    def _mean(self) -> float:
+        """The Gaussian mean of the activation as it is applied."""
+        return 0.0 if self.center else self.thetas.mean
+
+    @property
+    def _root_mean_square(self) -> float:
+        return math.sqrt(self.thetas.theta1 + self._mean**2)
+
+    def _forward(self) -> ForwardPass:
+        f, sigma = (
+            resolve(self.f).rescaled(self.thetas.mean - self._mean),
+            self.sigma_w * self.sigma_x,
+        )
+        advice = "use fewer or wider layers, or normalize_columns=True"
+        return ForwardPass(
+            Inputs(self.widths[0], self.m, entry_law(self.data)),
+            [Layer(width, f, sigma_w=sigma) for width in self.widths[1:]],
+            weights=entry_law(self.weights),
+            rank=self._rank,
+            rescale=self._rescale,
+            advice="rescale f" if self.normalize_columns or self.layers == 1 else advice,
+        )
+
+    def _rank(self, layer: int) -> int:
+        """An affine f cannot widen a bottleneck, except by its constant."""
+        if self.thetas.theta2 < self.thetas.theta1:
+            return self.widths[layer]
+        return min(self.widths[:layer]) + (self._mean != 0)
+
+    def _rescale(self, layer: int, gain: float, Y: Array) -> float | Array:
+        """The factor of (2.9), which gives the input Y of each layer a mean square of 1."""
+        if layer == 1:
+            return gain * self._first_factor
+        if not self.normalize_columns:
+            return gain / self._root_mean_square
+        norms = np.sqrt(np.mean(Y * Y, axis=0))
+        if not norms.all():
+            raise ValueError(
+                f"a sample is all zeros after layer {layer - 1}, so it has no norm to divide by: "
+                "use wider layers, or normalize_columns=False"
+            )
+        return gain / norms
+
+    @property
+    def _first_factor(self) -> float:
+        return self.sigma_x / self._root_mean_square if self.scale_first_layer else 1.0
+
+    def _warn_if_unstable(self) -> None:
+        if self.layers == 1 or self.normalize_columns or self.thetas.theta2 == self.thetas.theta1:
+            return
+        slope = variance_slope(
+            self.f, sigma_w=self.sigma_w, sigma_x=self.sigma_x, center=self.center
+        )
+        if slope > 1 - _SLOPE_ERROR:
+            warnings.warn(
+                f"the variance map of f = {self.f} has slope {slope:.2f}, not below "
+                "1, so at finite width deep layers drift from the limit law; "
+                f"normalize_columns=True prevents it. {_ONLY_THE_PAPERS}",
+                UnstableVarianceWarning,
+                stacklevel=4,
+            )
+
+    def _require_one_layer(self, method: str) -> None:
+        if self.layers > 1:
+            raise ValueError(
+                f"{method} is defined for one layer only, and widths has {self.layers} layers: "
+                "give widths=(n0, n1)"
+            )
+
+    def _require_centred(self, what: str) -> None:
+        if self._mean:
+            raise ValueError(
+                f"{what} needs a centred f, and with center=False its mean is {self._mean:.3g}. "
+                f"{_ONLY_THE_PAPERS}; for the paper's, center=True"
+            )
+
+    def _require_unscaled_input(self) -> None:
+        if not math.isclose(self._first_factor, 1):
+            raise ValueError(
+                f"scale_first_layer=True multiplies the first layer's input by "
+                f"{self._first_factor:.3g}, so the θs of f and their limit law do not apply: "
+                f"use scale_first_layer=False. {_ONLY_THE_PAPERS}"
+            )
