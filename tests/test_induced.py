@@ -4,8 +4,8 @@ import networkx as nx
 import pytest
 
 from rmtlib.combinatorics.enumeration import contributing_matchings
-from rmtlib.combinatorics.graphs import CoincidenceGraph
-from rmtlib.combinatorics.induced import _most_cycles
+from rmtlib.combinatorics.graphs import CoincidenceGraph, coincidence_graphs
+from rmtlib.combinatorics.induced import _most_cycles, most_cycles
 from rmtlib.combinatorics.matchings import Matching
 
 cycle = CoincidenceGraph.cycle
@@ -80,3 +80,16 @@ def test_refusals():
         _ = Matching(cycle(1), "aab abb").induced.cycle_lengths
     with pytest.raises(ValueError, match="too large"):
         _ = Matching(cycle(14), [[i % 7] for (_, i), _ in cycle(14).edges]).induced.cycle_lengths
+
+
+@pytest.mark.parametrize("q", [1, 2, 3])
+def test_the_most_cycles_give_the_order_of_the_best_matching(q):
+    for graph in coincidence_graphs(q):
+        order = len(most_cycles(graph)) - sum(graph.identifications) - 1
+        assert order == contributing_matchings(graph, 1)[0].order
+
+
+def test_a_long_cycle_with_extra_bridges_needs_no_search():
+    graph = CoincidenceGraph.cycle(30)
+    words = [range(30, 33) if i == 0 else [i] for (_, i), _ in graph.edges]
+    assert Matching(graph, words).induced.cycle_lengths == (60, 4)

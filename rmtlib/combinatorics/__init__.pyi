@@ -8,6 +8,7 @@ from .graphs import admissible_graphs as admissible_graphs
 from .graphs import coincidence_graphs as coincidence_graphs
 from .graphs import set_partitions as set_partitions
 from .induced import InducedGraph as InducedGraph
+from .induced import most_cycles as most_cycles
 from .matchings import GraphPair as GraphPair
 from .matchings import Matching as Matching
 from .matchings import pair_up as pair_up

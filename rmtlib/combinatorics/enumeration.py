@@ -43,6 +43,10 @@ def contributing_matchings(
     least_order : number
         Leave out the matchings of lower `order`. They are by far the most numerous.
 
+    Returns
+    -------
+    list of Matching
+
     Raises
     ------
     ValueError
@@ -69,6 +73,17 @@ def typical_matchings(graph: CoincidenceGraph, k: int | Sequence[int]) -> list[M
     On an admissible graph they are written down directly if every niche is odd (Lemma 3.7), or if
     k is even and every cycle has length 2. Any other case is searched, within the limits of
     `contributing_matchings`.
+
+    Parameters
+    ----------
+    graph : CoincidenceGraph
+    k : int or sequence of int
+        The degree of the monomial, or the size of each niche.
+
+    Returns
+    -------
+    list of Matching
+        Empty if no matching contributes.
 
     Examples
     --------

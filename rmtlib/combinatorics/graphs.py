@@ -35,8 +35,8 @@ class CoincidenceGraph:
     Examples
     --------
     >>> graph = CoincidenceGraph((7, 3, 7), (0, 1, 2))
-    >>> print(graph)
-    (0,1,0; 0,1,2)
+    >>> print(graph, graph.label)
+    (0,1,0; 0,1,2) i₁ j₁ i₂ j₂ i₁ j₃
     >>> graph.is_admissible, graph.identifications, [len(c) for c in graph.cycles], graph.b
     (True, (1, 0), [4, 2], 1)
     """
@@ -54,7 +54,17 @@ class CoincidenceGraph:
 
     @classmethod
     def cycle(cls, q: int) -> CoincidenceGraph:
-        """The simple cycle with 2q edges: no two indices coincide."""
+        """The simple cycle with 2q edges: no two indices coincide.
+
+        Parameters
+        ----------
+        q : int
+            The number of rows, and of columns.
+
+        Returns
+        -------
+        CoincidenceGraph
+        """
         labels = range(integer("q", q))
         return cls(labels, labels)
 
@@ -136,6 +146,11 @@ class CoincidenceGraph:
 
         Node 0 is the root i₁. The edge into node c + 1 stands for ``cycles[c]``, which is its
         ``"cycle"`` attribute; it starts at the node of the cycle from which that one hangs.
+
+        Returns
+        -------
+        networkx.DiGraph
+            With I_i + I_j + 1 edges.
         """
         import networkx as nx
 
@@ -152,6 +167,17 @@ class CoincidenceGraph:
 def set_partitions(size: int) -> Iterator[tuple[int, ...]]:
     """Every partition of `size` items, as block labels numbered by first appearance.
 
+    Parameters
+    ----------
+    size : int
+
+    Yields
+    ------
+    tuple of int
+        The block of each item; there are Bell(size) such tuples.
+
+    Examples
+    --------
     >>> list(set_partitions(3))
     [(0, 0, 0), (0, 0, 1), (0, 1, 0), (0, 1, 1), (0, 1, 2)]
     """
@@ -164,17 +190,39 @@ def set_partitions(size: int) -> Iterator[tuple[int, ...]]:
 
 
 def coincidence_graphs(q: int) -> list[CoincidenceGraph]:
-    """All Bell(q)² coincidence graphs with 2q edges, admissible or not, for q ≤ 6."""
+    """All Bell(q)² coincidence graphs with 2q edges, admissible or not.
+
+    Parameters
+    ----------
+    q : int
+        From 1 to 6.
+
+    Returns
+    -------
+    list of CoincidenceGraph
+    """
     partitions = list(set_partitions(_listable(q, MAX_COINCIDENCE_Q)))
     return [CoincidenceGraph(i, j) for i, j in product(partitions, repeat=2)]
 
 
 def admissible_graphs(q: int) -> list[CoincidenceGraph]:
-    """The C(3q, q)/(2q + 1) admissible graphs with 2q edges, for q ≤ 9; the simple cycle is first.
+    """The C(3q, q)/(2q + 1) admissible graphs with 2q edges.
 
     No graph is built and thrown away. At each step the walk either finds a new vertex, or closes
     a cycle at a vertex of the path still open behind it.
 
+    Parameters
+    ----------
+    q : int
+        From 1 to 9.
+
+    Returns
+    -------
+    list of CoincidenceGraph
+        The simple cycle is first.
+
+    Examples
+    --------
     >>> [len(admissible_graphs(q)) for q in range(1, 6)]
     [1, 3, 12, 55, 273]
     """

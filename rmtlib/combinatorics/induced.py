@@ -25,8 +25,10 @@ class InducedGraph:
 
     Attributes
     ----------
-    edges : one (("l", letter), ("j", number)) for each blue vertex
-    bridges : the letters whose entry of W links two niches
+    edges : tuple
+        One ``(("l", letter), ("j", number))`` for each blue vertex.
+    bridges : frozenset of str
+        The letters whose entry of W links two niches.
     """
 
     edges: tuple[Edge, ...]
@@ -86,14 +88,15 @@ class InducedGraph:
             lengths += [4] * pairs
             for _ in range(copies - 2 * pairs):
                 rest += [(("l", len(rest)), j) for j in ends]
-        if len(rest) <= MAX_TANGLED_EDGES:
+        branches = any(n > 2 for n in Counter(vertex for edge in rest for vertex in edge).values())
+        if len(rest) <= MAX_TANGLED_EDGES or not branches:
             lengths += _most_cycles(frozenset(rest))
         elif self.is_admissible:
             lengths = [len(cycle) for part in self.components for cycle in part.cycle_niches]
         else:
             raise ValueError(
-                f"a non-admissible induced graph with {len(rest)} tangled edges is too large to "
-                f"split into cycles: use a smaller q or k, for at most {MAX_TANGLED_EDGES}"
+                f"a non-admissible graph with {len(rest)} tangled edges is too large to "
+                f"split into cycles: use a smaller one, with at most {MAX_TANGLED_EDGES}"
             )
         return tuple(sorted(lengths, reverse=True))
 
@@ -104,6 +107,30 @@ class InducedGraph:
         By Lemma 3.6 a cycle of length 2r weighs n^(1−r), and the best split into cycles leads.
         """
         return sum(1 - length // 2 for length in self.cycle_lengths)
+
+
+def most_cycles(graph: CoincidenceGraph) -> tuple[int, ...]:
+    """Share out the edges of a red graph among as many cycles as possible.
+
+    With c cycles, the graph adds a term of size n^(c − I_i − I_j − 1) to the moment of an odd
+    monomial, for symmetric entries. Only an admissible graph reaches the power 0.
+
+    Parameters
+    ----------
+    graph : CoincidenceGraph
+        If it is not admissible, with at most 24 edges once parallel ones are paired off.
+
+    Returns
+    -------
+    tuple of int
+        The lengths of the cycles, descending.
+
+    Examples
+    --------
+    >>> most_cycles(CoincidenceGraph((1, 2, 1, 2), (1, 2, 3, 4)))
+    (4, 4)
+    """
+    return InducedGraph(graph.edges).cycle_lengths
 
 
 @lru_cache(maxsize=1 << 16)

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from math import factorial, prod
-from string import ascii_lowercase
 
 from ..entries import EntryLike, entry_law
 from ..validation import integer
@@ -20,6 +19,7 @@ Entry = tuple[Vertex, str]  # W[i, ℓ] or X[ℓ, j], as its red vertex and its 
 MAX_K = 100
 MATRIX = {"i": "W", "l": "W", "j": "X"}
 Words = str | Iterable[Iterable[Hashable]]
+_ALPHABET = "abcdefghmnopqrstuvwxyz"  # i, j, k and ℓ already have a meaning in every picture
 LETTER = re.compile(r"[A-Za-z][0-9]*")
 
 
@@ -31,6 +31,14 @@ class GraphPair:
     ----------
     first, second : (i labels, j labels)
         As for `CoincidenceGraph`, but not renumbered: a label used by both is a shared vertex.
+        Count from 0, since a picture names the label 0 as i₁ or j₁.
+
+    Attributes
+    ----------
+    edges : tuple
+        The niches of the first walk, then those of the second.
+    graphs : (CoincidenceGraph, CoincidenceGraph)
+        Each walk alone.
     """
 
     edges: tuple[tuple[Vertex, Vertex], ...]
@@ -109,14 +117,18 @@ class Matching:
 
     @property
     def multiplicity(self) -> int:
-        """How many partitions of the blue vertices, told apart by position, equal this one."""
+        """How many partitions of the blue vertices, told apart by position, equal this one.
+
+        It is Π k! over the niches, divided by the ways to permute equal letters inside a word and
+        the ways to exchange letters that occur alike in every word.
+        """
         inside = prod(factorial(n) for counts in self._counts for n in counts)
         between = prod(map(factorial, Counter(self._counts).values()))
         return prod(map(factorial, self.sizes)) // (inside * between)
 
     @property
     def powers(self) -> Counter[Entry]:
-        """The power of each matrix entry: ``(("i", 0), "a")`` is W[i₀,a], and likewise X[a,j]."""
+        """The power of each matrix entry: ``(("i", 0), "a")`` is W[i₁,a], and likewise X[a,j]."""
         return self._powers(slice(None))
 
     @property
@@ -159,7 +171,19 @@ class Matching:
     def expectation(
         self, weights: EntryLike = "gaussian", data: EntryLike = "gaussian"
     ) -> Fraction:
-        """The mean of the product of all the entries of W and X, at unit variance."""
+        """The mean of the product of all the entries of W and X, at unit variance.
+
+        The entries are independent, so it is the product of ``E entry^power`` over `powers`.
+
+        Parameters
+        ----------
+        weights, data : str or frozen scipy.stats distribution
+            The laws of the entries of W and of X.
+
+        Returns
+        -------
+        Fraction
+        """
         return _mean(self.powers, weights, data)
 
     @property
@@ -169,7 +193,19 @@ class Matching:
         return tuple(sorted(first & second))
 
     def covariance(self, weights: EntryLike = "gaussian", data: EntryLike = "gaussian") -> Fraction:
-        """The covariance of the two products of entries on a `GraphPair`, at unit variance."""
+        """The covariance of the two products of entries on a `GraphPair`, at unit variance.
+
+        It is `expectation`, minus the product of the means of the two walks.
+
+        Parameters
+        ----------
+        weights, data : str or frozen scipy.stats distribution
+            The laws of the entries of W and of X.
+
+        Returns
+        -------
+        Fraction
+        """
         apart = prod(_mean(half, weights, data) for half in self._halves())
         return self.expectation(weights, data) - apart
 
@@ -211,8 +247,20 @@ class Matching:
 def pair_up(graph: Graph, words: Words, k: int | Sequence[int]) -> Matching:
     """Fill each word to k letters with new indices, each used twice inside its own niche.
 
-    `k` may also give one size for each niche.
+    Parameters
+    ----------
+    graph : CoincidenceGraph, GraphPair or InducedGraph
+    words : str, or one sequence of labels for each niche
+        The start of each word, as for `Matching`.
+    k : int or sequence of int
+        The size of every niche, or of each; at most 100.
 
+    Returns
+    -------
+    Matching
+
+    Examples
+    --------
     >>> print(pair_up(CoincidenceGraph.cycle(2), "z z z z", 3))
     zaa zbb zcc zdd
     """
@@ -233,7 +281,18 @@ def pair_up(graph: Graph, words: Words, k: int | Sequence[int]) -> Matching:
 
 
 def niche_sizes(k: int | Sequence[int], niches: int) -> tuple[int, ...]:
-    """One size for each niche, from a common degree `k` or from a list of them."""
+    """One size for each niche, from a common degree or from a list of them.
+
+    Parameters
+    ----------
+    k : int or sequence of int
+    niches : int
+        The number of niches.
+
+    Returns
+    -------
+    tuple of int
+    """
     sizes = tuple(k) if isinstance(k, Iterable) else (k,) * niches
     if len(sizes) != niches:
         raise ValueError(f"k must be one degree, or {niches} of them, one a niche, got {k!r}")
@@ -249,8 +308,8 @@ def _mean(powers: Counter[Entry], weights: EntryLike, data: EntryLike) -> Fracti
 
 
 def _letter(number: int) -> str:
-    lap, place = divmod(number, len(ascii_lowercase))
-    return f"{ascii_lowercase[place]}{lap or ''}"
+    lap, place = divmod(number, len(_ALPHABET))
+    return f"{_ALPHABET[place]}{lap or ''}"
 
 
 def _read(text: str) -> tuple[tuple[str, ...], ...]:

@@ -21,9 +21,16 @@ Edge = tuple[Hashable, Hashable]
 Block = tuple[int, ...]  # positions in the list of edges
 
 VERTEX, BEAD = 0.36, 0.22  # radii of the discs that must not meet
-MAX_DISCS = 500
-_PAD = 0.08
-_STEPS = np.linspace(0, 1, 21)
+MAX_DISCS = 500  # beyond this the letters cannot be read on any page
+_PAD = 0.08  # the least clear space between two discs
+_STEPS = np.linspace(0, 1, 21)  # points on an edge: enough for an arc to look smooth
+_GROWTH, _MOST_GROWTHS = 1.07, 200  # small steps keep a block tight; 1.07²⁰⁰ is near a million
+_MOST_ORDERS = 720  # every order of up to seven branch points round their polygon
+_SHORTEST_EDGE = 1.6  # shows a length of line between two vertices
+_BEAD_SPACING = 0.62  # along an edge; leaves room for an arch between neighbours
+_END_SPACES = 1.4  # from a vertex to the first bead, in spacings
+_EDGES_APART, _NICHES_APART = 0.35, 1.2  # to tell two edges apart; to fit links between them
+_WIDEST_FAN = 1.75  # half-angle in radians; a wider fan would fold back over its parent
 _RIGHT = np.pi / 2
 
 
@@ -36,7 +43,16 @@ class Layout:
     beads: dict[int, Points]
 
     def moved(self, factor: complex, shift: complex = 0) -> Layout:
-        """The image under z → factor·z + shift."""
+        """The image under z → factor·z + shift.
+
+        Parameters
+        ----------
+        factor, shift : complex
+
+        Returns
+        -------
+        Layout
+        """
         parts: Any = (self.points, self.curves, self.beads)
         return Layout(*({key: factor * z + shift for key, z in part.items()} for part in parts))
 
@@ -46,29 +62,62 @@ class Layout:
         return np.concatenate(list(self.curves.values()))
 
     def discs(self, without: Hashable = None) -> tuple[Points, NDArray[np.float64]]:
-        """The centres and radii of the vertices and beads."""
+        """The centres and radii of the vertices and beads.
+
+        Parameters
+        ----------
+        without : optional
+            A vertex to leave out.
+
+        Returns
+        -------
+        centres, radii : ndarray
+        """
         vertices = [z for vertex, z in self.points.items() if vertex != without]
         centres = np.concatenate([vertices, *self.beads.values()])
         return centres, np.where(np.arange(len(centres)) < len(vertices), VERTEX, BEAD)
 
 
+def require_legible(vertices: int) -> None:
+    """Refuse a picture of more than 500 vertices.
+
+    Parameters
+    ----------
+    vertices : int
+        How many it would have, the blue ones included.
+    """
+    if vertices > MAX_DISCS:
+        raise ValueError(
+            f"a picture of {vertices:,} vertices would not be legible: the limit is {MAX_DISCS}, "
+            "so use a smaller graph or a smaller k"
+        )
+
+
 def lay_out(
     edges: Sequence[Edge], beads: Sequence[int] | None = None, root: Hashable = None
 ) -> Layout:
-    """Place a multigraph without loops, with ``beads[t]`` beads on edge t.
+    """Place a multigraph without loops.
 
     No two vertices or beads overlap, and the edges of a cactus do not cross. Connected parts
-    stand side by side, and the one that holds `root` hangs down from it.
+    stand side by side.
+
+    Parameters
+    ----------
+    edges : sequence of pairs of vertices
+    beads : sequence of int, optional
+        How many beads to thread on each edge.
+    root : optional
+        A vertex from which its connected part hangs down.
+
+    Returns
+    -------
+    Layout
     """
     beads = beads or [0] * len(edges)
     simple = nx.Graph(list(edges))
     if not edges or nx.number_of_selfloops(simple):
         raise ValueError(f"a graph to draw needs at least one edge and no loop, got {edges!r}")
-    if (count := len(simple) + sum(beads)) > MAX_DISCS:
-        raise ValueError(
-            f"a picture of {count:,} vertices would not be legible: the limit is {MAX_DISCS}, "
-            "so use a smaller graph or a smaller k"
-        )
+    require_legible(len(simple) + sum(beads))
     planner = _Planner(edges, beads, simple)
     parts, left = [], 0.0
     for blocks in nx.connected_components(planner.tree):
@@ -83,7 +132,18 @@ def lay_out(
 
 
 def along(curve: Points, fractions: Any) -> Points:
-    """The points at these fractions of the length of a curve."""
+    """The points at these fractions of the length of a curve.
+
+    Parameters
+    ----------
+    curve : ndarray of complex
+    fractions : array_like
+        From 0, its start, to 1, its end.
+
+    Returns
+    -------
+    ndarray of complex
+    """
     run = np.concatenate([[0], np.abs(np.diff(curve)).cumsum()])
     return np.interp(np.multiply(fractions, run[-1]), run, curve)
 
@@ -102,7 +162,7 @@ class _Planner:
             for vertex in self.degrees(block):
                 self.at[vertex].append(block)
         self.tree = nx.empty_graph(self.blocks)
-        self.tree.add_edges_from((v, b) for v, met in self.at.items() if met[1:] for b in met)
+        self.tree.add_edges_from((v, b) for v, met in self.at.items() if len(met) > 1 for b in met)
 
     def degrees(self, block: Block) -> Counter[Hashable]:
         return Counter(vertex for t in block for vertex in self.edges[t])
@@ -141,11 +201,11 @@ class _Planner:
                 own = self.furnish(_squeeze(own, 0.8 * half))
         fans = {}
         for vertex in own.points:
-            if self.at[vertex][1:] and (half is None or vertex != root):
+            if len(self.at[vertex]) > 1 and (half is None or vertex != root):
                 heading, room = self.free_angle(own, vertex)
                 fans[vertex] = self.fan(vertex, block, room).moved(heading)
         own = own.moved(self.least_scale(own))
-        for _ in range(200):
+        for _ in range(_MOST_GROWTHS):
             hung = {vertex: fan.moved(1, own.points[vertex]) for vertex, fan in fans.items()}
             whole = _merge([own, *hung.values()])
             if not (
@@ -156,7 +216,7 @@ class _Planner:
                 if half is not None:
                     del whole.points[root]  # it belongs to the parent
                 return whole
-            own = own.moved(1.07)
+            own = own.moved(_GROWTH)
         raise RuntimeError(f"found no room for the blocks around {root} in {self.edges}")
 
     def shape(self, block: Block, root: Hashable) -> dict[int, Points]:
@@ -177,21 +237,27 @@ class _Planner:
                 bundles[hub, end].append(path)
         if len(hubs) == 1:
             return _cut(bundles[root, root][0], lambda s: 1 - np.exp(2j * np.pi * s))
-        orders = ((root, *rest) for rest in islice(permutations(hubs[1:]), 720))
+        orders = ((root, *rest) for rest in islice(permutations(hubs[1:]), _MOST_ORDERS))
         order = min(orders, key=lambda order: _crossings(order, bundles))
         # Chords of a regular polygon may meet at a vertex: a bend or a twist parts them.
         tries = [(0.0, 0.0)] + [(b, w) for b in (0.15, -0.25) for w in (0, 0.13, 0.29)]
-        shapes = (_polygon(order, bundles, *t) for t in tries[: 1 if len(hubs) < 4 else None])
+        if len(hubs) < 4:  # a triangle has no chord
+            tries = tries[:1]
+        shapes = (_polygon(order, bundles, bend, twist) for bend, twist in tries)
         return min(shapes, key=lambda curves: round(self.least_scale(self.furnish(curves)), 6))
 
     def furnish(self, curves: dict[int, Points]) -> Layout:
         ends = ((self.edges[t], curve[[0, -1]]) for t, curve in curves.items())
         points = {vertex: z for edge, pair in ends for vertex, z in zip(edge, pair, strict=True)}
         beads = {
-            t: along(curve, (np.arange(self.beads[t]) + 1.4) / (self.beads[t] + 1.8))
+            t: along(curve, (np.arange(self.beads[t]) + _END_SPACES) / self.spaces(t))
             for t, curve in curves.items()
         }
         return Layout(points, curves, beads)
+
+    def spaces(self, t: int) -> float:
+        """The length of edge t, counted in spacings between beads."""
+        return self.beads[t] - 1 + 2 * _END_SPACES
 
     def least_scale(self, own: Layout) -> float:
         """The factor that makes each edge long enough, and clears each vertex of other edges."""
@@ -199,11 +265,13 @@ class _Planner:
         a, b = np.triu_indices(len(centres), 1)
         ratios: list[Any] = [(np.abs(centres[a] - centres[b]) / (radii[a] + radii[b] + _PAD)).min()]
         for t, u in combinations(own.curves, 2):
-            if set(self.edges[t]) & set(self.edges[u]):  # room to tell them apart, and for links
+            if set(self.edges[t]) & set(self.edges[u]):
                 middles = along(own.curves[t], 0.5) - along(own.curves[u], 0.5)
-                ratios.append(abs(middles) / (1.2 if self.beads[t] and self.beads[u] else 0.35))
+                room = _NICHES_APART if self.beads[t] and self.beads[u] else _EDGES_APART
+                ratios.append(abs(middles) / room)
         for t, curve in own.curves.items():
-            ratios.append(np.abs(np.diff(curve)).sum() / max(1.6, 0.62 * (self.beads[t] + 1.8)))
+            length = np.abs(np.diff(curve)).sum()
+            ratios.append(length / max(_SHORTEST_EDGE, _BEAD_SPACING * self.spaces(t)))
             others = np.array([z for v, z in own.points.items() if v not in self.edges[t]])
             ratios.append(distances(others, curve).min(initial=np.inf) / (VERTEX + _PAD))
         return 1 / max(min(ratios), 1e-9)
@@ -218,7 +286,8 @@ class _Planner:
         angles = np.sort(np.angle(steps))
         gaps = np.diff(angles, append=angles[0] + 2 * np.pi)
         gap, start = gaps.max(), angles[gaps.argmax()]
-        return np.exp(1j * (start + gap / 2)), np.clip(0.4 * gap, _RIGHT * (gap > np.pi), 1.75)
+        narrowest = _RIGHT if gap > np.pi else 0
+        return np.exp(1j * (start + gap / 2)), np.clip(0.4 * gap, narrowest, _WIDEST_FAN)
 
 
 def _polygon(
@@ -233,7 +302,9 @@ def _polygon(
         step = (order.index(b) - order.index(a)) % count
         outward = 0 if count == 2 else {1: 1, count - 1: -1}.get(step, 0)
         middle = outward * 1.5 / count if outward else bend
-        angles = np.linspace(-spread, spread, len(paths)) * (outward or 1) if paths[1:] else [0.0]
+        angles = np.zeros(1)
+        if len(paths) > 1:
+            angles = np.linspace(-spread, spread, len(paths)) * (outward or 1)
         for path, angle in zip(paths, np.add(angles, middle), strict=True):
             turn = 2j * (angle or 1e-9)
             chord = (corner[b] - corner[a]) / np.expm1(turn)
@@ -252,7 +323,19 @@ def _crossings(order: Sequence[Hashable], bundles: Mapping[Any, list[Any]]) -> i
 
 
 def distances(points: Points, curves: Any) -> NDArray[np.float64]:
-    """From each point to the nearest segment of one curve, or of several."""
+    """From each point to the nearest segment of one curve, or of several.
+
+    Parameters
+    ----------
+    points : ndarray of complex
+    curves : array_like of complex
+        One curve, or one a row.
+
+    Returns
+    -------
+    ndarray
+        One distance for each point.
+    """
     step = np.diff(curves).ravel()
     offset = points[:, None] - np.asarray(curves)[..., :-1].ravel()
     return np.abs(offset - np.clip((offset / step).real, 0, 1) * step).min(axis=1)

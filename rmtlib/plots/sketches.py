@@ -108,7 +108,7 @@ def sketch(thing: Any, *, layers: int = 1, numbered: bool = False) -> Sketch:
         bridges are green.
     numbered : bool
         Name the vertices of an induced graph ℓ₁, ℓ₂, … and not after the letters of its matching,
-        which run out at 26.
+        which soon run out.
 
     Returns
     -------
