@@ -3,8 +3,8 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from rmtlib.replication import CheckFailed, Checks
-from rmtlib.replication.checks import KEEP_GOING, RECORDS, read_records
+from rmtlib.replication import CheckFailed, Checks, FalseAsStated, Gap, Note, Verdict
+from rmtlib.replication._records import RECORDS, read_records
 
 check = Checks("Theorem 2.2")
 NAN = float("nan")
@@ -76,7 +76,73 @@ def test_passes_and_failures_are_recorded(tmp_path, monkeypatch):
     check.below("first", 1, 2, correction="read θ₁")
     with pytest.raises(CheckFailed):
         check.below("second", 3, 2)
-    monkeypatch.setenv(KEEP_GOING, "1")
-    check.below("third", 4, 2)
+    Verdict().on("Theorem 2.2").below("third", 4, 2)
     found = [(r.measured, r.passed, r.correction) for r in read_records(tmp_path / "records")]
     assert found == [("1", True, "read θ₁"), ("3", False, ""), ("4", False, "")]
+
+
+def test_a_misspelt_mark_is_refused():
+    with pytest.raises(TypeError, match="corection"):
+        check.below("c", 1, 2, corection="read θ₁")
+
+
+def test_a_failure_waits_for_the_verdict_and_raises_there(capsys):
+    verdict = Verdict()
+    verdict.on("Lemma 3.6").below("first", 3, 2)
+    verdict.on("Lemma 3.7").below("second", 1, 2)
+    assert [line[0] for line in capsys.readouterr().out.splitlines()] == ["✗", "✓"]
+    with pytest.raises(CheckFailed, match=r"^Lemma 3\.6: first: measured 3, predicted below 2$"):
+        verdict.conclude()
+
+
+def test_a_verdict_without_checks_is_no_success():
+    with pytest.raises(CheckFailed, match="no check"):
+        Verdict().conclude()
+
+
+@pytest.mark.parametrize("measured", [1, 3, NAN])
+@pytest.mark.parametrize(
+    ("scope", "sentence"),
+    [
+        (lambda c: c.needs(False, "raise n0"), "is inconclusive in 1 check of 2 (raise n0)"),
+        (lambda c: c.given(False, "odd f"), "is outside the hypotheses in 1 check of 2 (odd f)"),
+        (
+            lambda c: c.needs(False, "raise n0").given(False, "odd f").given(False, "bounded"),
+            "is outside the hypotheses in 1 check of 2 (odd f)",
+        ),
+        (lambda c: c.given(False, "odd f", on_purpose=True), "holds (1 check)"),
+    ],
+)
+def test_a_withheld_check_neither_holds_nor_fails(scope, sentence, measured, capsys):
+    verdict = Verdict()
+    plain = verdict.on("Lemma 3.6")
+    scope(plain).below("withheld", measured, 2)
+    plain.given(True, "odd f").needs(True, "raise n0").below("made", 1, 2)
+    verdict.conclude()
+    assert capsys.readouterr().out.splitlines()[-1] == f"Verdict: Lemma 3.6 {sentence}."
+
+
+@pytest.mark.parametrize(
+    ("statement", "marks", "standing"),
+    [
+        ("Lemma 3.6", {"grade": Note("n")}, "holds"),
+        ("Lemma 3.6", {"correction": "m"}, "holds, with a misprint or convention"),
+        ("Lemma 3.6", {"grade": Gap("g", repair="r")}, "holds, with a gap in its proof"),
+        (
+            "Lemma 3.6",
+            {"grade": FalseAsStated("f", repair="r", support="exact")},
+            "is false as stated",
+        ),
+        ("Figure 3", {}, "is reconstructed"),
+    ],
+)
+def test_the_verdict_gives_the_grade(statement, marks, standing, capsys):
+    verdict = Verdict()
+    verdict.on(statement).equal("c", 1, 1, **marks)
+    verdict.conclude()
+    assert capsys.readouterr().out.endswith(f"Verdict: {statement} {standing} (1 check).\n")
+
+
+def test_a_repair_must_say_what_stands_behind_it():
+    with pytest.raises(ValueError, match="proved, exact, simulated"):
+        FalseAsStated("f", repair="r", support="obvious")

@@ -44,6 +44,13 @@ def test_links_lead_somewhere(path):
         assert not anchor or anchor in anchors(target)
 
 
+def test_one_chain_leads_through_every_notebook_in_the_order_of_the_index():
+    chain = notebooks.reading_order(ROOT)
+    assert sorted(chain) == sorted(path.resolve() for path in NOTEBOOKS)
+    listed = [path for path, _ in links(chain[0]) if path.suffix == ".ipynb"]
+    assert list(dict.fromkeys(listed)) == chain[1:]
+
+
 def test_the_index_lists_every_notebook_and_the_readme_every_page():
     index, readme = ROOT / "notebooks" / "index.ipynb", ROOT / "README.md"
     assert {p.name for p in NOTEBOOKS} - {p.name for p, _ in links(index)} == {index.name}

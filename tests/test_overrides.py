@@ -44,6 +44,7 @@ DEFAULTS = {
         ("columns=label,-1", {"columns": ("label", -1)}),
         ("columns=mean radius", {"columns": ("mean radius",)}),
         ("columns='2024'", {"columns": "2024"}),
+        ("columns=[]", {"columns": []}),
         ("columns=None", {"columns": ()}),
     ],
 )

@@ -32,8 +32,8 @@ LEVELS = [
 ]
 
 
-def locked(python):
-    pins = [Requirement(line) for line in LOCK.splitlines()]
+def locked(python, lock=LOCK):
+    pins = [Requirement(line) for line in lock.splitlines()]
     marks = {"python_full_version": f"{python}.0", "python_version": python}
     pins = [pin for pin in pins if not pin.marker or pin.marker.evaluate(marks)]
     return {pin.name: str(pin.specifier).removeprefix("==") for pin in pins}
@@ -57,6 +57,19 @@ def test_the_conda_environment_follows_pyproject_and_the_lock():
     assert {name: set(spec.split(",")) for name, spec in conda.items()} == {
         name: set(spec.split(",")) for name, spec in expected.items()
     }
+
+
+def test_the_books_lock_agrees_with_the_main_one():
+    book = (ROOT / "docs" / "book" / "requirements.lock").read_text("utf-8")
+    main, extra = locked("3.11"), locked("3.11", book)
+    assert "/" not in book
+    assert "sphinx" in set(extra) - set(main)
+    assert [name for name in extra if main.get(name, extra[name]) != extra[name]] == []
+
+
+def test_the_citation_has_the_librarys_version():
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))
+    assert citation["version"] == rmtlib.__version__
 
 
 def test_imports_point_one_way():

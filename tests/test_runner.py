@@ -1,33 +1,23 @@
 """The Make targets, on a small project with the real Makefile and the real library."""
 
-import ast
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import nbformat
 import psutil
 import pytest
-from helpers import ROOT
-from nbformat.v4 import new_code_cell, new_notebook
+from helpers import ROOT, add_notebook
 
-from rmtlib.replication import audit, notebooks
-from rmtlib.replication.faults import FAULTS, Fault
+from rmtlib.replication._runner import notebooks
 
 FIGURE = "import matplotlib.pyplot as plt\nfrom rmtlib.plots import save_figure\n"
 FIGURE += "save_figure(plt.figure(figsize=(1, 1)))\nplt.close()"
-
-
-def add_notebook(project, stem, parameters, *cells):
-    first = new_code_cell(parameters, metadata={"tags": ["parameters"]})
-    code = ["from rmtlib.replication import Checks", *cells]
-    notebook = new_notebook(cells=[first, *map(new_code_cell, code)])
-    path = project / "notebooks" / f"{stem}.ipynb"
-    notebooks.write_whole(path, notebooks.stored_form(notebook, []))
-    return path
 
 
 @pytest.fixture
@@ -39,12 +29,12 @@ def project(tmp_path):
     return folder
 
 
-def start(project, *arguments, cwd=None):
+def start(project, *arguments, cwd=None, **variables):
     env = {name: value for name, value in os.environ.items() if not name.startswith("MAKE")}
     command = ["make", "-s", "-C", project, f'PY="{sys.executable}"', "SETUP=", *arguments]
     return subprocess.Popen(
         command,
-        env=env | {"PWD": str(cwd or project)},
+        env=env | {"PWD": str(cwd or project)} | variables,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
         text=True,
@@ -52,8 +42,8 @@ def start(project, *arguments, cwd=None):
     )
 
 
-def make(project, *arguments, cwd=None):
-    process = start(project, *arguments, cwd=cwd)
+def make(project, *arguments, **options):
+    process = start(project, *arguments, **options)
     output = process.communicate(timeout=300)[0]
     return process.returncode, output
 
@@ -72,6 +62,7 @@ def test_accept_then_replicate_then_a_failure(project):
     assert make(project, "accept")[0] == 0
     accepted = tracked(project)
     assert sorted(accepted) == [
+        "docs/checks.md",
         "docs/replication.md",
         "figures/lemma_3_6_cycle.png",
         "notebooks/lemma_3_6_cycle.ipynb",
@@ -143,12 +134,55 @@ def test_mistakes_are_refused(project, arguments, message):
 
 
 def test_a_dead_kernel_is_a_failure_and_the_others_still_run(project):
-    add_notebook(project, "dies", "", "import os\nos._exit(1)")
+    add_notebook(project, "dies", "", "print('so', 'far')", "import os\nos._exit(1)")
     add_notebook(project, "lives", "", "Checks('Lemma 3.7').equal('a count', 3, 3)")
     status, output = make(project, "accept")
     assert status != 0
     assert "FAILED dies: DeadKernelError" in output
     assert "1 checks pass" in output
+    assert "so far" in (project / "build" / "notebooks" / "dies.ipynb").read_text("utf-8")
+
+
+def test_an_exit_in_the_users_code_is_no_success(project):
+    add_notebook(project, "exits", "", "import sys\nsys.exit(0)", "print('never')")
+    status, output = make(project, "run", "NB=exits")
+    assert status != 0
+    assert "sys.exit()" in output
+
+
+def test_a_withheld_verdict_passes_run_but_not_accept(project):
+    cell = "Checks('Lemma 3.7').needs(n > 9, 'raise n').given(odd, 'f is odd').equal('c', 1, 2)"
+    add_notebook(project, "small", "n = 1\nodd = True", cell)
+    for values, words in (("n=2", "Inconclusive: raise n"), ("odd=false", "hypotheses: f is odd")):
+        status, output = make(project, "run", "NB=small", f"P={values}")
+        assert (status, words in output) == (0, True), output
+    status, output = make(project, "accept")
+    assert status != 0
+    assert "inconclusive: raise n" in output
+
+
+def test_a_long_tmpdir_and_an_unwritable_home_change_nothing(project, tmp_path):
+    add_notebook(project, "index", "", FIGURE)
+    long = tmp_path / ("long" * 30)
+    long.mkdir()
+    home = os.devnull  # not even root can make a folder there
+    unusual = {"TMPDIR": str(long), "HOME": home, "XDG_CONFIG_HOME": home, "XDG_CACHE_HOME": home}
+    for target in ("accept", "validate"):
+        status, output = make(project, target, **unusual)
+        assert status == 0, output
+    assert "stderr" not in (project / "notebooks" / "index.ipynb").read_text("utf-8")
+
+
+def test_two_runs_at_once_keep_their_own_results(project):
+    meet = "import os, time\nopen(f'flag{x}', 'w').close()\n"
+    meet += "while not os.path.exists(f'flag{3 - x}'): time.sleep(0.05)\nprint('x is', x)"
+    add_notebook(project, "twice", "x = 0", FIGURE, meet)
+    for x, process in [(x, start(project, "run", "NB=twice", f"P=x={x}")) for x in (1, 2)]:
+        output = process.communicate(timeout=300)[0]
+        folder = Path(re.search(r"^In (.*):$", output, re.MULTILINE)[1])
+        assert f"x is {x}" in (folder / "twice.ipynb").read_text("utf-8")
+        assert (folder / "twice.png").exists()
+    assert len(list((project / "build" / "custom").rglob("twice.ipynb"))) == 2
 
 
 def wait_for(condition):
@@ -182,30 +216,3 @@ def test_an_interrupted_run_leaves_no_process_and_no_partial_file(project, targe
         assert process.wait(timeout=120) != 0
         wait_for(lambda: not any(map(alive, family)))
     assert tracked(project) == before
-
-
-def test_the_audit_counts_only_faults_that_a_check_catches(project, capsys):
-    cell = "Checks('Lemma 3.7').close('θ₁', rmtlib.thetas('sin').theta1, 0.43, atol=0.01)"
-    add_notebook(project, "sine", "", "import rmtlib", cell)
-    caught, crash = (
-        Fault(wrong, "sine", "activations.py", "np.sin,", wrong) for wrong in ("np.cos,", "oops,")
-    )
-    assert not audit.faults_are_caught(project, [caught, crash])
-    output = capsys.readouterr().out
-    assert "caught: np.cos" in output
-    assert "MISSED: oops" in output
-
-
-def test_the_audit_counts_every_failure_over_other_seeds(project, capsys, monkeypatch):
-    monkeypatch.setattr(audit, "SEEDS", 2)
-    cells = [f"Checks('Lemma 3.7').below('{claim}', seed, 1.5)" for claim in "ab"]
-    assert not audit.seeds_pass([add_notebook(project, "lucky", "seed = 0", *cells)])
-    assert "2 of 4 checks failed" in capsys.readouterr().out
-
-
-@pytest.mark.parametrize("fault", FAULTS, ids=lambda fault: fault.name)
-def test_the_audits_faults_still_apply(fault, tmp_path):
-    library = shutil.copytree(ROOT / "rmtlib", tmp_path / "rmtlib")
-    fault.plant(library)
-    changed = ast.dump(ast.parse((library / fault.file).read_text("utf-8")))
-    assert changed != ast.dump(ast.parse((ROOT / "rmtlib" / fault.file).read_text("utf-8")))

@@ -12,6 +12,7 @@ from urllib.parse import unquote
 import nbformat
 from sphinx.cmd.build import main as sphinx
 
+from rmtlib import Law
 from rmtlib.replication._runner import notebooks, pages
 
 HERE = Path(__file__).resolve().parent
@@ -103,11 +104,16 @@ def write_api() -> list[str]:
             if callable(member) and member not in seen:
                 seen.add(member)
                 if inspect.isclass(member):
-                    lines += [f".. autoclass:: {attribute}", "   :members:", ""]
+                    lines += [f".. autoclass:: {attribute}", "   :members:", inherited(member), ""]
                 else:
                     lines += [f".. autofunction:: {attribute}", ""]
         write(Path("api", f"{name}.rst"), "\n".join(lines))
     return [f"api/{name}" for name in MODULES]
+
+
+def inherited(cls: type) -> str:
+    """The option to show inherited methods. Those of the laws stand once, under `Law`."""
+    return "" if issubclass(cls, Law | Exception | str | tuple) else "   :inherited-members:"
 
 
 def own_names(module: object) -> Iterable[str]:

@@ -275,10 +275,10 @@ class Checks:
     def limit(
         self,
         claim: str,
-        measure: judge.Draw,
+        measure: judge.Draw | ArrayLike,
         predicted: ArrayLike,
         *,
-        sizes: judge.Sizes,
+        sizes: judge.Sizes | None = None,
         rtol: float = 0,
         atol: float = 0,
         rng: Seed = 0,
@@ -293,12 +293,13 @@ class Checks:
         ----------
         claim : str
             What is checked, in words.
-        measure : callable
+        measure : callable or array
             ``measure(scale, seed)`` gives one draw with every size multiplied by `scale`.
+            Ready draws, one a row, have no size to vary, so they hold or are inconclusive.
         predicted : array_like
             The limit.
         sizes : dict
-            The notebook's size parameters by name.
+            The notebook's size parameters by name. Not needed for ready draws.
         rtol, atol : float
             An error above ``atol + rtol·|predicted|`` is visible, and never holds.
         rng : int or Generator
@@ -312,12 +313,16 @@ class Checks:
             See `Marks`.
         """
         _require_tolerance(rtol, atol)
-        target, scales = _numbers(predicted), self._scales(sizes)
+        target = _numbers(predicted)
         others = {name: _numbers(value) for name, value in (rivals or {}).items()}
-        finding = _survive(
-            lambda: judge.limit(measure, target, others, (rtol, atol), draws, rng, scales)
-        )
-        self._report(claim, finding, advice or judge.advice(sizes), marks)
+        if callable(measure):
+            scales = self._scales(sizes)
+            finding = _survive(
+                lambda: judge.limit(measure, target, others, (rtol, atol), draws, rng, scales)
+            )
+        else:
+            finding = judge.given_values(_numbers(measure), target, (rtol, atol))
+        self._report(claim, finding, advice or judge.advice(_required(sizes)), marks)
 
     def mean(
         self,

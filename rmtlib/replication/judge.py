@@ -32,6 +32,8 @@ STRETCH = 1.5  # the rival that every spectrum meets is its own law, stretched b
 LARGEST = 4000  # sizes are doubled, twice at most, while none passes this: a draw takes seconds
 CHANCE = 1e-3  # how often noise alone may take a mean past its bound
 
+_IN_SIGHT = "the error or the noise is visible"
+
 Draw: TypeAlias = Callable[[float, int], Any]
 Sizes: TypeAlias = Mapping[str, int | Sequence[int]]
 
@@ -133,7 +135,7 @@ def given_spectra(spectra: Floats, law: Law, rivals: Mapping[str, Law]) -> Findi
     # A rival must miss visibly, or by twice what the law and the noise do.
     bound = min(VISIBLE, 2 * max(error, noise))
     if max(error, noise) > VISIBLE:
-        doubt = "the miss or the noise is visible"
+        doubt = _IN_SIGHT
     else:
         doubt = _survivors([name for name, rival in others.items() if rival(spectra) <= bound])
     return Finding(
@@ -183,6 +185,16 @@ def limit(
     )
 
 
+def given_values(samples: Floats, predicted: Floats, tolerances: tuple[float, float]) -> Finding:
+    """Judge ready draws of numbers. With no size to vary, a miss cannot be blamed on the limit."""
+    integer("the number of draws", len(samples), least=2)
+    rtol, atol = tolerances
+    miss = np.maximum(abs(samples.mean(axis=0) - predicted), 2 * _standard_error(samples))
+    doubt = "" if np.all(miss <= atol + rtol * abs(predicted)) else _IN_SIGHT
+    values = _with_error(samples), show(np.ravel(predicted)), f"within {margin(rtol, atol)}"
+    return Finding(INCONCLUSIVE if doubt else HOLDS, *values, doubt)
+
+
 def mean(samples: Floats, exact: Floats, rival: Floats, deviation: Floats) -> Finding:
     """Judge the mean of independent draws against an exact expectation at the same size."""
     count, centre = integer("the number of draws", len(samples), least=2), samples.mean(axis=0)
@@ -229,7 +241,7 @@ def _decide(
         doubt = _survivors([name for name, rival in rivals.items() if read(rival, 1).fits])
         return INCONCLUSIVE if doubt else HOLDS, doubt
     if here.converging:
-        return INCONCLUSIVE, "the error or the noise is visible, but falls with size"
+        return INCONCLUSIVE, f"{_IN_SIGHT}, but falls with size"
     for scale in scales or [1]:
         larger = read(truth, scale)
         if larger.converging:
@@ -290,7 +302,9 @@ def _quietly(rival: Law, eigenvalues: Floats) -> float:
 
 
 def _control(rivals: Mapping[str, Callable[[Floats], float]], spectra: Floats) -> str:
-    return ", ".join(f"KS {_short(distance(spectra))} to {name}" for name, distance in rivals.items())
+    return ", ".join(
+        f"KS {_short(distance(spectra))} to {name}" for name, distance in rivals.items()
+    )
 
 
 def _scatter(spectra: Floats) -> float:

@@ -160,7 +160,6 @@ def _papermill(job: Job, output: Path) -> tuple[Any, str]:
             kernel_manager_class=isolation.PapermillKernels,
             execution_timeout=None if job.overrides else CELL_TIMEOUT,
             shutdown_kernel="immediate",
-            request_save_on_cell_execute=False,
             progress_bar=False,
         )
     except papermill.PapermillExecutionError as error:

@@ -54,7 +54,7 @@ def _read(text: str, default: Any) -> Any:
             return _conform(text, default)
         # Bare words, as in activations=tanh,relu
         items = text.strip("[]()").strip(", ").split(",")
-        value = [_read(item.strip(), default[0] if default else None) for item in items]
+        value = tuple(_read(item.strip(), default[0] if default else None) for item in items)
     return _conform(value, default)
 
 
@@ -62,8 +62,8 @@ def _conform(value: Any, default: Any) -> Any:
     """`value` in the type of `default`, or TypeError."""
     if isinstance(value, float) and not math.isfinite(value):
         raise TypeError
-    if value is None and default in ((), []):
-        return default
+    if default in ((), []) and (value is None or isinstance(value, list)):
+        return default if value is None else value  # "not given", or as typed
     if isinstance(default, tuple | list):
         items = value if isinstance(value, tuple | list) else [value]
         like = default[0] if len({type(item) for item in default}) == 1 else None

@@ -84,7 +84,8 @@ class _Writer:
             "## The numbered displays",
             _table(("Display", "Where it goes"), map(self._display, DISPLAYS)),
             "## Our extensions",
-            "The paper does not make these claims. They are derived and simulated, not proved.",
+            "The paper does not make these claims. Unless classical, they are derived and "
+            "simulated, not proved.",
             self._verdicts(EXTENSIONS),
         ]
 

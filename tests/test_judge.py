@@ -1,0 +1,127 @@
+"""The judges, on draws whose limit is known by other means."""
+
+import numpy as np
+import pytest
+
+import rmtlib as rmt
+from rmtlib.replication import Verdict, judge, scaled
+
+
+def judged(method, *arguments, **options):
+    verdict = Verdict()
+    getattr(verdict.on("Theorem 2.3"), method)("claim", *arguments, **options)
+    (record,) = verdict._records
+    return record
+
+
+def wishart(n, m, variance=1.0):
+    def draw(scale, seed):
+        Y = np.random.default_rng(seed).standard_normal(scaled(scale, n, m))
+        return variance * np.linalg.eigvalsh(Y @ Y.T / Y.shape[1])
+
+    return draw
+
+
+def spectrum(n, m, variance=1.0, **options):
+    law, sizes = rmt.MarchenkoPastur(n / m), {"n": n, "m": m}
+    return judged("spectrum", wishart(n, m, variance), law, sizes=sizes, **options)
+
+
+@pytest.mark.parametrize(("n", "m"), [(120, 240), (150, 150), (240, 120)])
+def test_the_right_law_holds_under_every_seed(n, m):
+    assert {spectrum(n, m, rng=seed).outcome for seed in range(15)} == {"holds"}
+
+
+@pytest.mark.parametrize("variance", [0.5, 1.1, 3])
+def test_a_wrong_law_fails_even_if_the_miss_is_too_small_to_see(variance):
+    record = spectrum(240, 480, variance)
+    assert record.outcome == "fails"
+    assert (record.distance < judge.VISIBLE) == (variance == 1.1)
+
+
+@pytest.mark.parametrize(
+    ("f", "n0", "n1", "m"),
+    [
+        ("relu", 25, 300, 300),
+        ("hermite2", 10, 200, 150),
+        ("hermite3", 60, 70, 90),
+        ("tanh", 4, 5, 5),
+    ],
+)
+def test_slow_convergence_is_inconclusive_and_names_the_size(f, n0, n1, m):
+    model = rmt.Model(f, (n0, n1), m)
+    record = judged("spectrum", model, model.law(), sizes={"m": m, "n1": n1, "n0": n0})
+    assert record.outcome == "inconclusive"
+    assert "raise n0" in record.reason
+
+
+def test_a_rival_that_passes_too_is_inconclusive_unless_it_is_the_law():
+    near, same = rmt.MarchenkoPastur(0.5, 1.01), rmt.PenningtonWorah(1, 0, 1, 2)
+    assert "cannot reject a near law" in spectrum(120, 240, rivals={"a near law": near}).reason
+    assert spectrum(120, 240, rivals={"the same law": same}).outcome == "holds"
+
+
+@pytest.mark.parametrize(("variance", "outcome"), [(1, "holds"), (1.3, "inconclusive")])
+def test_ready_draws_cannot_accuse_the_law(variance, outcome):
+    spectra = [wishart(120, 240, variance)(1, seed) for seed in range(3)]
+    record = judged("spectrum", spectra, rmt.MarchenkoPastur(0.5), advice="raise n")
+    assert record.outcome == outcome
+
+
+def test_an_overflow_is_inconclusive():
+    def draw(scale, seed):
+        raise OverflowError
+
+    record = judged("spectrum", draw, rmt.MarchenkoPastur(1), sizes={"n": 10})
+    assert record.outcome == "inconclusive"
+
+
+def limit(bias, noise, offset=0.0, rng=0):
+    """A measurement that tends to 1 + offset, with a bias like n^(−1/2)."""
+
+    def measure(scale, seed):
+        return 1 + offset + (bias + noise * np.random.default_rng(seed).normal()) / scale**0.5
+
+    return judged("limit", measure, 1, rtol=0.05, sizes={"n": 100}, rng=rng).outcome
+
+
+@pytest.mark.parametrize(
+    ("bias", "noise", "offset", "outcome"),
+    [
+        (0, 0, 0, "holds"),
+        (0.03, 0.001, 0, "holds"),
+        (0.3, 0.001, 0, "inconclusive"),
+        (0, 0.5, 0, "inconclusive"),
+        (0, 0.001, 0.02, "inconclusive"),
+        (0.01, 0.01, 0.2, "fails"),
+        (0, 0, np.nan, "fails"),
+    ],
+)
+def test_a_limit_of_numbers(bias, noise, offset, outcome):
+    assert limit(bias, noise, offset) == outcome
+
+
+@pytest.mark.parametrize(
+    ("values", "outcome"),
+    [([1.01, 1.03], "holds"), ([1.1, 1.11], "inconclusive"), ([0.5, 1.5], "inconclusive")],
+)
+def test_ready_numbers_hold_only_if_error_and_noise_are_small(values, outcome):
+    assert judged("limit", values, 1, rtol=0.05, advice="raise draws").outcome == outcome
+
+
+@pytest.mark.parametrize(("bias", "noise"), [(0, 0.02), (0.01, 0.02), (0.1, 0.1), (0.3, 0.05)])
+def test_a_true_limit_never_fails(bias, noise):
+    assert "fails" not in {limit(bias, noise, rng=seed) for seed in range(40)}
+
+
+@pytest.mark.parametrize(
+    ("exact", "rival", "outcome"), [(1, 2, "holds"), (1, 1.01, "inconclusive"), (1.5, 2, "fails")]
+)
+def test_a_mean_against_its_exact_value(exact, rival, outcome):
+    samples = np.random.default_rng(0).exponential(size=1000)
+    assert judged("mean", samples, exact, rival=rival).outcome == outcome
+
+
+def test_heavy_tails_do_not_accuse_a_true_mean():
+    draws = np.random.default_rng(0).lognormal(0, 4, (50, 100))
+    assert "fails" not in {judged("mean", row, np.exp(8), rival=0).outcome for row in draws}
