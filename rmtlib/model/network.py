@@ -10,9 +10,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..activations import identity
+from ..laws.base import Law
 from ..tables import as_samples
 from ..validation import Floats, integer, require_memory
 from ._forward import ForwardPass, Inputs
+from ._prediction import given_law, independent_law
 from ._simulator import Simulator
 from .layer import Layer
 
@@ -87,6 +89,44 @@ class Network(Simulator):
     def widths(self) -> tuple[int, ...]:
         """(n₀, …, n_L)."""
         return (self.n0, *(layer.width for layer in self.layers))
+
+    def law(self, layer: int | None = None) -> Law:
+        """The predicted law of the eigenvalues of M.
+
+        Neurons differ by their mean input b over the samples. A centred row of Y_l has the
+        covariance ``v(b) A_l + s(b) K_{l−1}``, where K_{l−1} is the previous layer's Gram matrix
+        over the samples, and A_l is I for independent inputs. The law follows from this, layer
+        by layer. It is derived and checked by simulation, but not proved; for given samples it
+        is an approximation. See `NetworkLaw` for its accuracy, and ``docs/networks.md``.
+
+        Parameters
+        ----------
+        layer : int, optional
+            From 1 to L. The default is the last.
+
+        Returns
+        -------
+        Law
+            A `DeepLaw` where the network amounts to the paper's, and else a `NetworkLaw`.
+
+        Raises
+        ------
+        ValueError
+            Past 200 layers or 10,000 given samples, and if a layer's features do not vary.
+
+        Examples
+        --------
+        >>> net = Network([Layer(1000, "relu", sigma_w=2**0.5)] * 3, n0=1000, m=2000)
+        >>> law = net.law()
+        >>> print(f"{law.mean():.4f} {law.median():.4f} {net.law(layer=1).mean():.4f}")
+        0.3952 0.1140 0.6817
+        """
+        depth = len(self.layers) if layer is None else integer("layer", layer)
+        if depth > len(self.layers):
+            raise ValueError(f"layer must be between 1 and {len(self.layers)}, not {layer}")
+        if self.samples is None:
+            return independent_law(self.layers[:depth], self.n0, self.m)
+        return given_law(self.layers[:depth], self.samples)
 
     def _forward(self) -> ForwardPass:
         inputs = Inputs(self.n0, self.m) if self.samples is None else Inputs.given(self.samples)

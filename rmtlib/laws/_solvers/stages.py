@@ -1,0 +1,174 @@
+"""The equations of the law of a network whose neurons differ from one another.
+
+A centred row of layer l has covariance v·A_l + s·K_{l−1} over the samples, with K_l = C*C/n_l
+and a pair (v, s) of the neuron's own. With Q = (K_L − z)⁻¹, the unknowns are the traces
+g_l = tr(A_l Q)/m and t_l = tr(K_{l−1} Q)/m. With γ_l = m/n_l and x_L = 1, they obey
+
+    δ_l = γ_l x_l (v g_l + s t_l)        a_l = x_l E[v/(1 + δ_l)]      x_{l−1} = x_l E[s/(1 + δ_l)]
+    D = Σ a_l A_l + x_0 K_0 − z          g_l = mean(A_l/D)             t_1 = mean(K_0/D)
+    t_{l+1} = E[(v g_l + s t_l)/(1 + δ_l)]
+
+where the kernels K_0 and A_l are taken to commute, so that each is a vector of eigenvalues.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from ...validation import Complexes, Floats
+
+CACHE = 2**13  # entries of a complex array, a dozen of which fit in a processor's cache
+
+
+@dataclass(frozen=True, eq=False)
+class Stage:
+    """One layer, as groups of similar neurons.
+
+    Within a group, (v, s) = centre + τ·radius, where τ follows the semicircle law on [−1, 1].
+    Neighbouring groups overlap, so the mixture is continuous, and opens no gap in the law as the
+    nodes of a quadrature would. Every average over τ has a closed form.
+    """
+
+    shape: float  # γ_l
+    weight: Floats  # each group's share of the neurons; dead neurons are in none
+    centre: Floats  # two rows, v and s, and a column for each group
+    radius: Floats
+    kernel: int = 0  # A_l is this row of the kernels
+
+    @property
+    def live(self) -> float:
+        """The share of neurons that are not dead."""
+        return float(self.weight.sum())
+
+    @property
+    def linear(self) -> bool:
+        """Whether v = 0 throughout."""
+        return not self.centre[0].any()
+
+    def averages(self, pair: Complexes) -> Complexes:
+        """E of (v, s)/(1 + δ) and of (v², vs, s²)/(1 + δ)², where δ = pair·(v, s): five rows."""
+        of_inverse, of_square = self._factors
+        blocks = []
+        for inverse, square, tilt in self._over_groups(pair):
+            tilted = square * tilt
+            first = inverse @ of_inverse[0] + (inverse * tilt) @ of_inverse[1]
+            second = square @ of_square[0] + tilted @ of_square[1] + (tilted * tilt) @ of_square[2]
+            blocks.append(np.hstack([first, second]))
+        return np.vstack(blocks).T
+
+    def nodes(self, degree: int) -> tuple[Floats, Floats]:
+        """Weights, and columns (v, s), that average any polynomial of this degree exactly."""
+        angles = np.linspace(0, np.pi, degree // 2 + 3)[1:-1]
+        shares = np.sin(angles) ** 2
+        points = self.centre[..., None] + self.radius[..., None] * np.cos(angles)
+        return np.outer(self.weight, shares / shares.sum()).ravel(), points.reshape(2, -1)
+
+    def potential(self, pair: Complexes) -> tuple[Complexes, Floats]:
+        """E 1/(1 + δ), and E arg(1 + δ) with the argument in [0, π]."""
+        inverses, angles = [], []
+        for inverse, _, tilt in self._over_groups(pair):
+            inverses.append(inverse @ self.weight)
+            angles.append((abs(np.angle(inverse)) + tilt.real * tilt.imag) @ self.weight)
+        return np.concatenate(inverses), np.concatenate(angles)
+
+    def _over_groups(self, pair: Complexes) -> Iterator[tuple[Complexes, Complexes, Complexes]]:
+        """E 1/(c + τd), E 1/(c + τd)² and d/(c + √(c² − d²)), for 1 + δ = c + τd, by blocks."""
+        rows = 1 + CACHE // self.weight.size
+        for start in range(0, len(pair), rows):
+            block = pair[start : start + rows]
+            over_c = np.reciprocal(1 + block @ self.centre)
+            spread = block @ self.radius * over_c
+            root = np.sqrt(1 - spread * spread)
+            factor = np.reciprocal(1 + root)
+            inverse = 2 * factor * over_c
+            yield inverse, inverse * over_c / root, spread * factor
+
+    @cached_property
+    def _factors(self) -> tuple[Complexes, Complexes]:
+        """What multiplies each power of the tilt in `averages`."""
+        c, r = self.centre, self.radius
+        i, j = [0, 0, 1], [0, 1, 1]  # the products v², vs, s²
+        first = [c, -r / 2]
+        second = [c[i] * c[j] + r[i] * r[j] / 4, -c[i] * r[j] - r[i] * c[j], 0.75 * r[i] * r[j]]
+        return (self.weight * first + 0j).mT.copy(), (self.weight * second + 0j).mT.copy()
+
+
+class Sweep(NamedTuple):
+    """The right-hand sides of the equations at some z, with their logarithmic derivatives."""
+
+    values: Complexes  # one row a point, one column an unknown
+    jacobian: Complexes
+    drift: Complexes  # ∂ log values/∂ log z
+    pairs: Complexes  # γ_l x_l (g_l, t_l), by stage and point
+    coefficients: Complexes  # of the kernels in D
+
+
+class Equations:
+    """The unknowns are the traces of the kernels, then the t_{l+1} of each stage.
+
+    Parameters
+    ----------
+    stages : sequence of Stage
+        From the inputs on.
+    kernels : array
+        One row of eigenvalues for each kernel, K_0 first.
+    """
+
+    def __init__(self, stages: Sequence[Stage], kernels: Floats) -> None:
+        self.stages, self.kernels = stages, kernels
+        self.size = len(kernels) + len(stages)
+        self.outputs = list(range(len(kernels), self.size))
+        self.inputs = [0, *self.outputs[:-1]]
+
+    def far_away(self, z: Complexes) -> Complexes:
+        """The unknowns to first order in 1/z."""
+        means = list(self.kernels.mean(axis=1))
+        for stage, source in zip(self.stages, self.inputs, strict=True):
+            v, s = stage.centre @ stage.weight
+            means.append(v * means[stage.kernel] + s * means[source])
+        return -np.array(means) / z[:, None]
+
+    def sweep(self, z: Complexes, u: Complexes) -> Sweep:
+        """Go down through the stages. A name that starts with d is a gradient in log u."""
+        count, unit = len(self.kernels), np.eye(self.size)
+        values, drift = np.empty_like(u), np.zeros_like(u)
+        jacobian = np.empty((*u.shape, self.size), dtype=complex)
+        pairs = np.empty((len(self.stages), z.size, 2), dtype=complex)
+        a, da = np.zeros_like(u[:, :count]), np.zeros_like(jacobian[:, :count])
+        x, dlog_x = np.ones((z.size, 1), dtype=complex), np.zeros_like(u)
+        for l, stage in reversed(list(enumerate(self.stages))):
+            own, source, out = stage.kernel, self.inputs[l], self.outputs[l]
+            g, t = u[:, own, None], u[:, source, None]
+            pairs[l] = stage.shape * x * u[:, [own, source]]
+            V, S, VV, VS, SS = stage.averages(pairs[l])[..., None]
+            dp = pairs[l, :, :1] * (dlog_x + unit[own])
+            dr = pairs[l, :, 1:] * (dlog_x + unit[source])
+            dV, dS = -VV * dp - VS * dr, -VS * dp - SS * dr
+            values[:, out, None] = g * V + t * S
+            jacobian[:, out] = g * (dV + V * unit[own]) + t * (dS + S * unit[source])
+            a[:, own, None] += x * V
+            da[:, own] += x * (dV + V * dlog_x)
+            x, dlog_x = x * S, dlog_x + dS / S
+        a[:, :1] += x
+        da[:, 0] += x * dlog_x
+
+        over_D = np.reciprocal(a @ self.kernels - z[:, None])
+        weights = self.kernels.T / self.kernels.shape[1]
+        squares = over_D * over_D
+        values[:, :count] = over_D @ weights
+        jacobian[:, :count] = -(squares[:, None] * self.kernels) @ weights @ da
+        drift[:, :count] = z[:, None] * (squares @ weights)
+        return Sweep(values, jacobian / values[..., None], drift / values, pairs, a)
+
+    def tail(self, z: Complexes, u: Complexes) -> Floats:
+        """The share of the m eigenvalues of K_L above Re z, for z next to the axis."""
+        sweep = self.sweep(z, u)
+        minus_D = z[:, None] - sweep.coefficients @ self.kernels
+        total = abs(np.angle(minus_D)).mean(axis=1) - np.angle(z)
+        for stage, pair in zip(self.stages, sweep.pairs, strict=True):
+            inverse, angle = stage.potential(pair)
+            total += (angle + inverse.imag) / stage.shape
+        return total / np.pi

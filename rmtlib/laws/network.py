@@ -1,0 +1,173 @@
+"""The law of the features of an ordinary network."""
+
+from collections.abc import Sequence
+from dataclasses import astuple
+
+import numpy as np
+
+from ..validation import Complexes, Floats
+from ._solvers import series
+from ._solvers.descent import LIFT, Points, blocks, descend, interpolate, solve
+from ._solvers.stages import Equations, Stage
+from .base import Law
+
+MAX_MOMENT = 30
+NEGLIGIBLE = 1e-8  # the share of the bulk that may lie beyond a soft edge
+DECADES = 100  # how far below its mean the law is followed; squares of 1/z must stay floats
+GUESS = 1e-4  # a cell of the table is halved until it predicts its middle this well
+HALVINGS = 10  # at most, which finds an edge to 0.1%
+
+
+class NetworkLaw(Law):
+    """The law of the covariance of a network's features, as `Network.law` builds it.
+
+    It has all the methods of `Law`. The formulas are derived and checked by simulation, but not
+    proved; ``docs/networks.md`` gives them. Where neurons differ by their offsets, `stieltjes` is
+    good to 1e-6 away from the bulk and `cdf` to 1e-4. The edges are soft: `intervals` is one
+    interval, which leaves out a mass of at most 1e-8 on either side, and in a gap inside it the
+    density is 0 to rounding. A point that cannot be solved raises RuntimeError.
+
+    Parameters
+    ----------
+    stages : sequence of Stage
+        The neurons of each layer, from the inputs on, in units that keep each layer's mean near 1.
+    kernels : ndarray
+        The eigenvalues of K_0 and of the A_l, one kernel a row.
+    scale : float
+        The unit of the last layer's eigenvalues.
+    """
+
+    _equations: Equations
+    _unit: float  # λ/z
+    _table: Points
+    _floor: tuple[float, float, float]  # the least x that is solved, the mass below, its exponent
+
+    def __init__(self, stages: Sequence[Stage], kernels: Floats, scale: float) -> None:
+        shape = stages[-1].shape
+        self._set(_equations=Equations(tuple(stages), kernels), _unit=scale / shape)
+        self._set(ratio=1 / shape, _mass=_bulk_mass(stages, kernels))
+        self._tabulate()
+
+    def __repr__(self) -> str:
+        return f"<NetworkLaw with mean {self.mean():.4g} and atom {self.atom:.4g}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, NetworkLaw) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+    def _key(self) -> tuple[bytes, ...]:
+        parts = [part for stage in self._equations.stages for part in astuple(stage)]
+        return tuple(np.asarray(x).tobytes() for x in (self._unit, self._equations.kernels, *parts))
+
+    def _solve(self, x: Floats | Complexes) -> Points:
+        z = x / self._unit + 0j
+        z.imag = np.maximum(z.imag, LIFT * z.real)
+        points = solve(self._equations, z, self._table)
+        self._require(points)
+        return points
+
+    def _require(self, points: Points) -> None:
+        if not points.solved.all():
+            lost = self._unit * points.z[~points.solved][0]
+            raise RuntimeError(f"the law of this network could not be solved at {lost:.6g}")
+
+    def _pdf(self, x: Floats) -> Floats:
+        least, below, power = self._floor
+        at = np.maximum(x, least)
+        density = self._log_density(self._solve(at)) / at
+        return np.where(
+            x < least, power * below * (np.minimum(x, least) / least) ** power / x, density
+        )
+
+    def _tail(self, x: Floats) -> Floats:
+        least, below, power = self._floor
+        tail = self._tail_at(self._solve(np.maximum(x, least)))
+        return np.where(
+            x < least, self._mass - below * (np.minimum(x, least) / least) ** power, tail
+        )
+
+    def _stieltjes(self, z: Complexes) -> Complexes:
+        points, last = self._solve(z), self._equations.stages[-1]
+        pairs = last.shape * points.u[:, [last.kernel, self._equations.inputs[-1]]]
+        return (last.live - self._mass - last.potential(pairs)[0]) / z
+
+    def _moment(self, q: int) -> float:
+        if q > MAX_MOMENT:
+            raise ValueError(f"q must be at most {MAX_MOMENT} for this law, not {q}")
+        return series.moment(self._equations, q) * np.float64(self._unit) ** q / self.ratio
+
+    def _log_density(self, points: Points) -> Floats:
+        """x·pdf(x), since G = (γ_L t_{L+1} − 1)/x."""
+        return points.u[:, -1].imag / (np.pi * self.ratio)
+
+    def _tail_at(self, points: Points) -> Floats:
+        parts = [points.take(rows) for rows in blocks(self._equations, points.z.size)]
+        return np.concatenate([self._equations.tail(p.z, p.u) for p in parts]) / self.ratio
+
+    def _tabulate(self) -> None:
+        """Solve the law on a grid that resolves it, and read its edges off that grid."""
+        table, shares = self._outline()
+        rough = table.z[:-1]  # the left ends of the cells to halve
+        for _ in range(HALVINGS):
+            low, high = _ends(shares)
+            cells = np.flatnonzero(np.isin(table.z, [*rough, table.z[low], table.z[high - 1]]))
+            cells = cells[(low <= cells) & (cells < high)]
+            z = np.sqrt(table.z[cells]) * np.sqrt(table.z[cells + 1])
+            middles = solve(self._equations, z, table)
+            self._require(middles)
+            missed = abs(middles.u / interpolate(table, z) - 1).max(axis=1) > GUESS
+            rough = np.r_[table.z[cells[missed]], z[missed]]
+            shares = np.insert(shares, cells + 1, self._tail_at(middles) / self._mass)
+            table = table.join(middles)
+
+        low, high = _ends(shares)
+        least, most = (self._unit * table.z.real[[low, high]]).tolist()
+        below = max(1 - shares[low], 0.0) * self._mass
+        density = self._log_density(table)[low]
+        # The mass below x is about a power of x. If that is under 1, the density diverges at 0.
+        hard = NEGLIGIBLE * self._mass / 2 < below and density < below
+        self._set(_table=table, intervals=((0.0 if hard else least, most),))
+        self._set(_floor=(least, below, max(density / below, 1e-4) if hard else 1.0))
+
+    def _outline(self) -> tuple[Points, Floats]:
+        """A coarse table that spans the bulk, and the share of the bulk above each point."""
+        typical = max(1.0, 1 / self.ratio)  # z of a non-zero eigenvalue
+
+        def solved_at(decades: Floats) -> Points:
+            return descend(self._equations, typical * 10**decades * (1 + LIFT * 1j))
+
+        table, depth, height = solved_at(np.arange(-7, 4.1, 0.5)), 7.0, 4.0
+        while True:
+            shares = np.full(table.z.size, np.nan)
+            if table.solved.any():
+                shares[table.solved] = self._tail_at(table.take(table.solved)) / self._mass
+            low, high = _ends(shares)
+            # Far beyond the bulk the equations may be too ill-conditioned, and are not needed.
+            table, shares = table.take(np.arange(low, high + 1)), shares[low : high + 1]
+            self._require(table)
+            if shares[-1] > NEGLIGIBLE:
+                table, height = table.join(solved_at(height + np.arange(0.5, 4.1, 0.5))), height + 4
+            elif shares[0] < 1 - NEGLIGIBLE and depth < DECADES:
+                deeper = min(2 * depth, DECADES)
+                table, depth = table.join(solved_at(-np.linspace(depth, deeper, 15)[1:])), deeper
+            else:
+                return table, shares
+
+
+def _ends(shares: Floats) -> tuple[int, int]:
+    """The last point with a negligible share below it, and the first with one above it."""
+    low = np.flatnonzero(shares >= 1 - NEGLIGIBLE).max(initial=0)
+    high = np.flatnonzero(shares <= NEGLIGIBLE).min(initial=shares.size - 1)
+    return int(low), int(high)
+
+
+def _bulk_mass(stages: Sequence[Stage], kernels: Floats) -> float:
+    """The rank of the last layer over its width: a linear layer cannot raise the rank."""
+    ranks = np.count_nonzero(kernels, axis=1) / kernels.shape[1]  # over m
+    rank = ranks[0]
+    for stage in stages:
+        rank = min(stage.live / stage.shape, rank if stage.linear else ranks[stage.kernel])
+    mass = float(rank * stages[-1].shape)
+    return 1.0 if mass > 1 - 1e-13 else mass  # rounding must not leave an atom
