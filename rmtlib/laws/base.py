@@ -19,12 +19,26 @@ from ..validation import (
     integer,
     require_memory,
 )
+from ._solvers.lower_tail import LowerTail, floor
 
 Intervals = tuple[tuple[float, float], ...]
 
+MAX_ORDER = 1000  # of a moment
+_THIN = 1e-5  # of the bulks' mass: below this, 1 − (the mass above) has lost five digits
+_BYTES_A_DRAW = 400  # the working arrays of `ppf`
+
+# G is summed as a series where formulas for it cancel. At low/8, with Cauchy's formula on the
+# circle of radius low/2, term 20 is 8⁻²⁰ and the aliasing of 2·28 nodes is 2⁻⁵⁶. At 10⁶·high,
+# the fourth moment's term is 10⁻²⁴.
+_NEAR_ZERO, _TERMS, _NODES = 1 / 8, 20, 28
+_NEAR_INFINITY = 1e6
+
+# A quantile takes a few Newton steps. After 30, only bisection is left, which 70 more complete.
+_NEWTON_STEPS, _ALL_STEPS = 30, 100
+
 
 class Law(ABC):
-    """The limit law of the eigenvalues of YY*/m: an atom at 0 and finitely many bulks.
+    """The limit law of the eigenvalues of ``YY*/m``: an atom at 0 and finitely many bulks.
 
     Scalars, lists and arrays of any shape go in, the same shape comes out, and NaN gives NaN.
 
@@ -41,9 +55,18 @@ class Law(ABC):
     -----
     A subclass is a frozen dataclass. Its ``__post_init__`` checks the parameters and gives
     ``ratio``, ``intervals`` and ``_mass`` to `_set` (or these are cached properties). It then
-    writes `_pdf`, `_tail`, `_stieltjes` and `_moment`, and may write `_gap_tails`. The hooks get
-    non-empty, finite, one-dimensional arrays. They describe the *bulks alone*, without the atom,
-    so that the companion law is a rescaling and loses no digits.
+    writes `_pdf`, `_tail`, `_stieltjes` and `_moment`, and may write `_gap_tails` and
+    `_companion_var`. The hooks get non-empty, finite, one-dimensional arrays. They describe the
+    *bulks alone*, without the atom, so that the companion law is a rescaling and loses no digits.
+
+    Examples
+    --------
+    >>> import rmtlib as rmt
+    >>> law = rmt.MarchenkoPastur(4)  # three quarters of the eigenvalues are 0
+    >>> print(law.cdf(0), law.sf(0), law.median(), law.std())
+    0.75 0.25 0.0 2.0
+    >>> law.companion().atom
+    0.0
     """
 
     ratio: float
@@ -73,6 +96,10 @@ class Law(ABC):
         """1 − F in each gap between two bulks. By default, `_tail` in the middle of the gap."""
         return self._tail(self._edges[1:-1].reshape(-1, 2).mean(axis=1))
 
+    def _companion_var(self) -> float:
+        """The variance of the companion law. This general form cancels if the ratio is huge."""
+        return self.ratio * self.moment(2) - (self.ratio * self.mean()) ** 2
+
     def _set(self, **attributes: Any) -> None:
         """Store attributes while the law is being built."""
         self.__dict__.update(attributes)
@@ -86,11 +113,28 @@ class Law(ABC):
         return 1.0 - self._mass
 
     def support(self) -> tuple[float, float]:
-        """The smallest interval that holds the atom and the bulks."""
+        """The smallest interval that holds the atom and the bulks.
+
+        Returns
+        -------
+        low, high : float
+            `low` is 0 if there is an atom.
+        """
         return (0.0 if self.atom else self.intervals[0][0], self.intervals[-1][1])
 
     def pdf(self, x: ArrayLike) -> Any:
-        """The density of the bulks, of mass 1 − atom: 0 off them, and inf at a hard edge."""
+        """The density of the bulks, Im G(x + i0)/π, whose integral is 1 − atom.
+
+        Parameters
+        ----------
+        x : array_like
+            Real numbers.
+
+        Returns
+        -------
+        float or ndarray
+            0 off the bulks, and inf at a hard edge.
+        """
         x = as_numbers("x", x)
         density = np.where(np.isnan(x), np.nan, 0.0)
         inside = self._locate(x)[1]
@@ -101,33 +145,104 @@ class Law(ABC):
         return density[()]
 
     def cdf(self, x: ArrayLike) -> Any:
-        """F(x), the mass at or below x, atom included."""
+        """The distribution function F(x): the mass at or below x, atom included.
+
+        Parameters
+        ----------
+        x : array_like
+            Real numbers.
+
+        Returns
+        -------
+        float or ndarray
+            From 0 to 1. Small values keep their digits.
+        """
         x = as_numbers("x", x)
-        return np.select([np.isnan(x), x < 0], [np.nan, 0.0], 1.0 - self._mass_above(x))[()]
+        above = self._mass_above(x)
+        F = np.select([np.isnan(x), x < 0], [np.nan, 0.0], 1.0 - above)
+        low, high = self.intervals[0]
+        thin = (low < x) & (x < high) & (above > (1 - _THIN) * self._mass)
+        if thin.any():
+            thin &= x <= self._lower_tail.reach
+            F[thin] = self.atom + self._lower_tail.mass(x[thin])
+        return F[()]
 
     def sf(self, x: ArrayLike) -> Any:
-        """1 − F(x), the mass above x."""
+        """The survival function 1 − F(x): the mass above x.
+
+        Parameters
+        ----------
+        x : array_like
+            Real numbers.
+
+        Returns
+        -------
+        float or ndarray
+            From 0 to 1. Small values keep their digits, which ``1 - cdf(x)`` would lose.
+        """
         x = as_numbers("x", x)
         return np.select([np.isnan(x), x < 0], [np.nan, 1.0], self._mass_above(x))[()]
 
     def ppf(self, p: ArrayLike) -> Any:
-        """The least x with F(x) ≥ p; at p = 0, the lower end of the support."""
+        """The quantile function: the least x with F(x) ≥ p.
+
+        Parameters
+        ----------
+        p : array_like
+            Probabilities, from 0 to 1.
+
+        Returns
+        -------
+        float or ndarray
+            0 for p up to the atom's mass; at p = 0, the lower end of the support.
+
+        Examples
+        --------
+        >>> import rmtlib as rmt
+        >>> print(f"{rmt.MarchenkoPastur(1).ppf(1e-17):.3g}")  # (πp/2)², at a hard edge
+        2.47e-34
+        """
         p = _probabilities("p", p)
         levels = 1.0 - self._tails
         level = np.searchsorted(levels[:-1], p)
         at_level = np.array([self.support()[0], *self._edges[1::2]])
         x = np.where(np.isnan(p), np.nan, at_level[level])
         inside = (level > 0) & (p < levels[level])
-        if inside.any():
-            x[inside] = self._invert(1.0 - p[inside], level[inside] - 1)
+        thin = inside & (level == 1) & (p - self.atom < _THIN * self._mass)
+        if thin.any():
+            thin &= p - self.atom <= self._lower_tail.masses[-1]
+        if (rest := inside & ~thin).any():
+            x[rest] = self._invert(1.0 - p[rest], level[rest] - 1)
+            # At a very steep hard edge, even a large p has its quantile under the solver's floor.
+            thin |= rest & (x < 2 * floor(self._edges[1])) & (self._edges[0] == 0)
+        if thin.any():
+            x[thin] = self._lower_tail.quantile(p[thin] - self.atom)
         return x[()]
 
     def median(self) -> float:
-        """The quantile 1/2."""
+        """The least x with F(x) ≥ 1/2.
+
+        Returns
+        -------
+        float
+            0 if the atom holds half of the mass or more.
+        """
         return float(self.ppf(0.5))
 
     def interval(self, confidence: ArrayLike) -> tuple[Any, Any]:
-        """The quantiles (1 ∓ confidence)/2."""
+        """The central interval, between the quantiles (1 − confidence)/2 and (1 + confidence)/2.
+
+        Parameters
+        ----------
+        confidence : array_like
+            The mass to hold, from 0 to 1.
+
+        Returns
+        -------
+        low, high : float or ndarray
+            The ends, both included. An interval that starts at the atom holds all of it, and so
+            more than `confidence`.
+        """
         confidence = _probabilities("confidence", confidence)
         return self.ppf((1 - confidence) / 2), self.ppf((1 + confidence) / 2)
 
@@ -138,20 +253,43 @@ class Law(ABC):
         rng: Seed = None,
         random_state: Seed | np.random.RandomState = None,
     ) -> Any:
-        """Independent draws from the law. `rng` is a seed or a NumPy generator."""
+        """Independent draws from the law, unlike the eigenvalues of one matrix, which repel.
+
+        Parameters
+        ----------
+        size : int or tuple of int, optional
+            The shape of the result; by default, one number.
+        rng : int or numpy.random.Generator, optional
+            A seed or a generator.
+        random_state : int, numpy.random.Generator or numpy.random.RandomState, optional
+            The same, by its name in `scipy.stats`. Give one of the two.
+
+        Returns
+        -------
+        float or ndarray
+            The quantiles of uniform draws.
+        """
         if rng is not None and random_state is not None:
             raise ValueError("rng and random_state are two names for the seed: give only one")
         shape = [] if size is None else [integer("size", n, 0) for n in np.ravel(size).tolist()]
-        require_memory(f"size={size}", 400 * np.prod(shape, dtype=float))
+        require_memory(f"size={size}", _BYTES_A_DRAW * np.prod(shape, dtype=float))
         if isinstance(random_state, np.random.RandomState):
             return self.ppf(random_state.random(shape))
         return self.ppf(generator(rng if random_state is None else random_state).random(shape))
 
     def stieltjes(self, z: ArrayLike) -> Any:
-        """G(z) = ∫ dμ(x)/(x − z), atom included, as complex numbers.
+        """The Stieltjes transform G(z) = ∫ dμ(x)/(x − z), atom included.
 
-        On a bulk this is the limit from above, so that Im G = π·pdf. Elsewhere on the real axis
-        Im G is exactly 0, except at an atom or a hard edge, where G is given as i∞.
+        Parameters
+        ----------
+        z : array_like
+            Real or complex numbers.
+
+        Returns
+        -------
+        complex or ndarray
+            On a bulk, the limit from above, so that Im G = π·pdf. Elsewhere on the real axis
+            Im G is exactly 0, except at an atom or a hard edge, where G is given as i∞.
         """
         z = as_numbers("z", z, complex)
         above = z.copy()
@@ -167,31 +305,70 @@ class Law(ABC):
         return np.where(z.imag < 0, G.conj(), G)[()]
 
     def moment(self, q: int) -> float:
-        """∫ x^q dμ(x), for an integer q from 0 to 1,000."""
-        if (q := integer("q", q, 0)) > 1000:
-            raise ValueError(f"q must be at most 1000, not {q}")
+        """The moment ∫ x^q dμ(x), which is the limit of tr M^q over the size of M.
+
+        Parameters
+        ----------
+        q : int
+            The order, from 0 to 1,000.
+
+        Returns
+        -------
+        float
+            inf if it is too large for a float.
+        """
+        if (q := integer("q", q, 0)) > MAX_ORDER:
+            raise ValueError(f"q must be at most {MAX_ORDER}, not {q}")
         return float(self._moment(q)) if q else 1.0
 
     def mean(self) -> float:
-        """The first moment."""
+        """The mean, ∫ x dμ(x).
+
+        Returns
+        -------
+        float
+            The first moment.
+        """
         return self.moment(1)
 
     def var(self) -> float:
-        """The variance."""
+        """The variance, ∫ (x − mean)² dμ(x).
+
+        Returns
+        -------
+        float
+            With the atom's share.
+        """
         return self.moment(2) - self.mean() ** 2
 
     def std(self) -> float:
-        """The standard deviation."""
+        """The standard deviation.
+
+        Returns
+        -------
+        float
+            The square root of `var`.
+        """
         return math.sqrt(self.var())
 
     def companion(self) -> "Law":
-        """The law of Y*Y/m: the same non-zero eigenvalues, among m instead of among the rows."""
+        """The law of ``Y*Y/m``: the same non-zero eigenvalues, among m instead of among the rows.
+
+        Returns
+        -------
+        Law
+            Its density is ``ratio`` times this one's, and its atom holds the rest.
+        """
         return Companion(self)
 
     @cached_property
     def _residue(self) -> float:
         """The atom again. A law may `_set` it with all its digits, which G shows near z = 0."""
         return self.atom
+
+    @cached_property
+    def _lower_tail(self) -> LowerTail:
+        return LowerTail(self.pdf, *self.intervals[0])
 
     @cached_property
     def _edges(self) -> Floats:
@@ -220,7 +397,7 @@ class Law(ABC):
         """`_stieltjes`, replaced by its series near 0 and ∞, where formulas for G cancel."""
         G = np.empty_like(z)
         low, high = self._edges[0], self._edges[-1]
-        near, far = abs(z) <= low / 8, abs(z) >= 1e6 * high
+        near, far = abs(z) <= _NEAR_ZERO * low, abs(z) >= _NEAR_INFINITY * high
         if near.any():
             G[near] = np.polynomial.polynomial.polyval(z[near] / (low / 2), self._series_at_zero)
         if far.any():
@@ -233,46 +410,55 @@ class Law(ABC):
     @cached_property
     def _series_at_zero(self) -> Floats:
         """Taylor coefficients in z/r, r = low/2, by Cauchy's formula on the circle |z| = r."""
-        angle = np.pi * (np.arange(28) + 0.5) / 28
+        angle = np.pi * (np.arange(_NODES) + 0.5) / _NODES
         values = self._stieltjes(self._edges[0] / 2 * np.exp(1j * angle))
-        return (np.exp(-1j * np.outer(np.arange(20), angle)) * values).real.mean(axis=1)
+        return (np.exp(-1j * np.outer(np.arange(_TERMS), angle)) * values).real.mean(axis=1)
 
     def _invert(self, tail: Floats, bulk: NDArray[np.intp]) -> Floats:
-        """Solve 1 − F(x) = tail in the given bulks: a table, then Newton inside a bracket.
+        """Solve 1 − F(x) = tail in the given bulks, by Newton's method inside a bracket.
 
         The unknown is log x, since a bulk may span hundreds of orders of magnitude.
         """
         low, high = self._edges.reshape(-1, 2)[bulk].T
-        low = np.maximum(low, 1e-280 * high)
-        ends = self._edges.reshape(-1, 2)[np.unique(bulk)]
-        steps = np.sin(np.linspace(0, np.pi / 2, np.clip(tail.size // len(ends), 4, 512))) ** 2
-        nodes = (ends[:, :1] * (1 - steps) + ends[:, 1:] * steps).ravel()
-        x = np.clip(np.interp(-tail, -self._mass_above(nodes), nodes), low, high)
+        low = np.maximum(low, floor(high))
+        x = np.clip(self._guess_quantiles(tail, bulk), low, high)
         left, right, todo = low.copy(), high.copy(), np.arange(x.size)
-        for iteration in range(100):
+        for iteration in range(_ALL_STEPS):
             at = x[todo]
             excess = self._mass_above(at) - tail[todo]
             left[todo] = a = np.where(excess > 0, at, left[todo])
             right[todo] = b = np.where(excess > 0, right[todo], at)
             with np.errstate(all="ignore"):  # a vanishing density falls back on bisection
                 newton = at * np.exp(excess / (at * self.pdf(at)))
-            usable = (a <= newton) & (newton <= b) & (iteration < 30)
+            usable = (a <= newton) & (newton <= b) & (iteration < _NEWTON_STEPS)
             x[todo] = np.where(usable, newton, np.sqrt(a) * np.sqrt(b))
             # The error after a Newton step is about its square over the distance to an edge.
-            settled = usable & (
-                abs(newton - at) <= 1e-7 * np.minimum(at - low[todo], high[todo] - at)
-            )
-            exact = (abs(excess) <= 2 * EPS * self._mass) | (b - a <= 4 * EPS * b)
+            to_edge = np.minimum(at - low[todo], high[todo] - at)
+            settled = usable & (abs(newton - at) <= 1e-7 * to_edge)
+            exact = (abs(excess) <= 2 * EPS * tail[todo]) | (b - a <= 4 * EPS * b)
             x[todo[exact]] = at[exact]
             todo = todo[~(settled | exact)]
             if not todo.size:
                 return x
         raise RuntimeError(f"the quantile {1 - tail[todo[0]]} of {self!r} was not found")
 
+    def _guess_quantiles(self, tail: Floats, bulk: NDArray[np.intp]) -> Floats:
+        """Interpolate in a table that is dense at the edges, and costs about one Newton step."""
+        ends = self._edges.reshape(-1, 2)[np.unique(bulk)]
+        steps = np.sin(np.linspace(0, np.pi / 2, np.clip(tail.size // len(ends), 4, 512))) ** 2
+        nodes = (ends[:, :1] * (1 - steps) + ends[:, 1:] * steps).ravel()
+        return np.interp(-tail, -self._mass_above(nodes), nodes)
+
 
 @dataclass(frozen=True, repr=False)
 class Companion(Law):
-    """The law of Y*Y/m, given that of YY*/m: the same bulks, weighted by the shape of Y."""
+    """The law of ``Y*Y/m``, given that of ``YY*/m``: the same bulks, weighted by the shape of Y.
+
+    Parameters
+    ----------
+    law : Law
+        The law of ``YY*/m``. `Law.companion` is the way to build this one.
+    """
 
     law: Law
 
@@ -288,7 +474,12 @@ class Companion(Law):
         return f"{self.law!r}.companion()"
 
     def companion(self) -> Law:
+        """The law of ``YY*/m`` again."""
         return self.law
+
+    def var(self) -> float:
+        """The variance."""
+        return self.law._companion_var()
 
     def _pdf(self, x: Floats) -> Floats:
         return self.law.ratio * self.law._pdf(x)

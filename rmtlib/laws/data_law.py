@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,14 @@ from ..validation import EPS, MAX_SCALE, Complexes, Floats, as_numbers, within
 from ._solvers.continuation import Flags, bisect, find_edges
 from ._solvers.implicit import MAX_RATIO, ImplicitLaw, free_step, lower_angle
 
+_BLOCK = 2**14  # complex numbers that fit in a processor's cache
+
 
 @dataclass(frozen=True, repr=False)
 class DataLaw(ImplicitLaw):
-    """The law of YY*/m when the n₁ rows of Y are independent, with an m × m covariance Φ.
+    """The law of ``YY*/m`` when the n₁ rows of Y are independent, with an m × m covariance Φ.
 
-    With γ = m/n₁ and τ the eigenvalues of Φ, an eigenvalue λ of M and G(λ) = −y/λ are given by
+    With γ = m/n₁ and τ the eigenvalues of Φ, an eigenvalue λ of M and G(λ) = −y/λ are given by::
 
         γλ = ζy,    y = 1 + γ·mean(τ/(ζ − τ)),    Im ζ > 0.
 
@@ -46,31 +49,33 @@ class DataLaw(ImplicitLaw):
     _origin: float = field(init=False, compare=False)
 
     def __post_init__(self) -> None:
-        tau, ratio = check_spectrum(self.tau), within("ratio", self.ratio, MAX_RATIO)
+        tau, ratio = _checked_spectrum(self.tau), within("ratio", self.ratio, MAX_RATIO)
         values, counts = np.unique(tau[tau > 0] / tau[-1], return_counts=True)
         weights = counts / tau.size
-        rank = int(counts.sum()) / tau.size / ratio  # of Φ, over n₁
-        if abs(rank - 1) <= 4 * EPS:
-            rank = 1.0
-        origin = 0.0  # −ζ where z = 0
-        if rank > 1:  # then y = 0 there
-
-            def before(x: Floats) -> Flags:
-                if rank < 2:  # this form keeps its digits when the rank is close to n₁
-                    return (x / (x + values) @ weights < (rank - 1) * ratio)[:, None]
-                return (values / (x + values) @ weights > ratio)[:, None]
-
-            origin = bisect(before, np.zeros(1), np.array([rank]))[0].item()
-        self._set(tau=tuple(tau.tolist()), ratio=ratio, _mass=min(1.0, rank))
+        # The lowest edge goes as the square of this excess, so it is formed without rounding.
+        rank = Fraction(int(counts.sum()), tau.size) / Fraction(ratio)  # of Φ, over n₁
+        if abs(rank - 1) <= 4 * EPS:  # n₁/m itself was rounded
+            rank = Fraction(1)
+        excess = float(rank - 1)
+        origin = _find_origin(values, weights, ratio, excess) if excess > 0 else 0.0
+        self._set(tau=tuple(tau.tolist()), ratio=ratio)
+        self._set(_mass=min(1.0, float(rank)), _residue=max(0.0, -excess))
         self._set(_values=values, _weights=weights, _origin=origin)
-        self._set_edges(self._find_edges(hard=rank == 1), tau[-1] * ratio)
+        self._set_edges(self._find_edges(hard=excess == 0), tau[-1] * ratio)
+
+    def var(self) -> float:
+        """The variance, ratio·mean(τ²)."""
+        return self.ratio * float(np.mean(np.square(self.tau)))
+
+    def _companion_var(self) -> float:
+        return self.ratio**2 * float(np.var(self.tau)) + self.ratio * self.mean() ** 2
 
     def __repr__(self) -> str:
         return f"DataLaw(tau=<{np.size(self.tau)} eigenvalues>, ratio={self.ratio!r})"
 
     def _sums(self, p: NDArray[Any], terms: Callable[[NDArray[Any]], Any]) -> NDArray[Any]:
         """`terms` of the matrix ζ − τ, taken in blocks of rows that fit in the cache."""
-        zeta, rows = (p - self._origin).reshape(-1, 1), 1 + 2**14 // self._values.size
+        zeta, rows = (p - self._origin).reshape(-1, 1), 1 + _BLOCK // self._values.size
         blocks = [terms(zeta[i : i + rows] - self._values) for i in range(0, len(zeta), rows)]
         return np.concatenate(blocks, axis=-1)
 
@@ -81,10 +86,11 @@ class DataLaw(ImplicitLaw):
 
         def terms(distance: NDArray[Any]) -> list[NDArray[Any]]:
             power = inverse = np.reciprocal(distance, out=distance)
-            return [
-                inverse @ share,
-                *((power := power * inverse) @ moment for _ in range(order - 1)),
-            ]
+            sums = [inverse @ share]
+            for _ in range(order - 1):
+                power = power * inverse
+                sums.append(power @ moment)
+            return sums
 
         sums = self._sums(p, terms).reshape(order, *p.shape)
         sums[0] *= p
@@ -95,11 +101,11 @@ class DataLaw(ImplicitLaw):
 
     def _curve(self, p: Complexes) -> tuple[Complexes, Complexes, Flags]:
         shift, second = self._derivatives(p, 2) / self.ratio
-        zeta, y = p - self._origin, self.atom + shift
+        zeta, y = p - self._origin, self._residue + shift
         return zeta * y, 1 / zeta - second / y, p.imag > 0
 
     def _tail_at(self, p: Complexes) -> Floats:
-        zeta, y = p - self._origin, self.atom + self._shift(p) / self.ratio
+        zeta, y = p - self._origin, self._residue + self._shift(p) / self.ratio
         turns = self._sums(p, lambda distance: lower_angle(distance) @ self._weights)
         turns = lower_angle(zeta) * self._weights.sum() - turns
         return (turns / self.ratio + y.imag - lower_angle(y)) / np.pi
@@ -121,8 +127,9 @@ class DataLaw(ImplicitLaw):
         def classify(p: Floats) -> tuple[Flags, Flags]:
             shift, second, third = self._derivatives(p, 3) / self.ratio
             zeta = p - self._origin
-            return self.atom + shift > zeta * second, zeta * third > second
+            return self._residue + shift > zeta * second, zeta * third > second
 
+        # A rank that differs from n₁ by more than rounding keeps the first root above this bound.
         low = np.r_[1e-30 * poles[0], poles[apart], poles[-1]]
         high = np.r_[poles[0], poles[apart + 1], 2 * poles[-1] + self.ratio**-0.5]
         roots = find_edges(classify, low, high)
@@ -131,7 +138,18 @@ class DataLaw(ImplicitLaw):
         return roots
 
 
-def check_spectrum(given: ArrayLike) -> Floats:
+def _find_origin(values: Floats, weights: Floats, ratio: float, excess: float) -> float:
+    """−ζ where z = 0, if the rank of Φ is (1 + excess)·n₁ and above n₁. It is where y = 0."""
+
+    def before(x: Floats) -> Flags:
+        if excess < 1:  # this form keeps its digits when the rank is close to n₁
+            return (x / (x + values) @ weights < excess * ratio)[:, None]
+        return (values / (x + values) @ weights > ratio)[:, None]
+
+    return bisect(before, np.zeros(1), np.array([1 + excess]))[0].item()
+
+
+def _checked_spectrum(given: ArrayLike) -> Floats:
     """The eigenvalues of a covariance that is not zero, ascending."""
     tau = as_numbers("tau", given)
     if tau.ndim != 1 or not tau.size:

@@ -1,10 +1,12 @@
 """The limit law after any number of layers, for any θ₂."""
 
 import math
+import operator
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from decimal import Context, Decimal, localcontext
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +16,13 @@ from ._solvers.continuation import Flags, find_edges
 from ._solvers.implicit import MAX_RATIO, ImplicitLaw, free_step, lower_angle
 
 MAX_LAYERS = 200
+
+# The origin is bisected in the logarithm, over 40 decades, down to the last of these digits.
+_DIGITS, _BISECTIONS = 70, 210
+_VANISHED = 1e-40  # a factor this small at the origin is the one that is exactly 0 there
+_REACH = 1e60  # in p, relative to the pole: no edge lies farther, unless it is a hard one
+_PROBES = 400  # trial points a round, in all: NumPy takes no longer for these than for one
+_ROUNDING = 1e-13  # of an imaginary part, relatively, after many layers
 
 
 class Layer(NamedTuple):
@@ -39,9 +48,9 @@ class State(NamedTuple):
 
 @dataclass(frozen=True)
 class DeepLaw(ImplicitLaw):
-    """The limit law of YY*/m at the last of L layers of (2.9), with the first layer unscaled.
+    """The limit law of ``YY*/m`` at the last of L layers of (2.9), with the first layer unscaled.
 
-    With r = θ₂/θ₁ and γ_l = m/n_l, the law ν_l of Y*Y/(n_l θ₁) at layer l obeys
+    With r = θ₂/θ₁ and γ_l = m/n_l, the law ν_l of ``Y*Y/(n_l θ₁)`` at layer l obeys::
 
         ν₀ = MP(γ₀),    ν_l = MP(γ_l) ⊠ (1 − r + r ν_{l−1}).
 
@@ -59,11 +68,11 @@ class DeepLaw(ImplicitLaw):
 
     Notes
     -----
-    With c₀ = r^L and c_l = (1 − r) r^(L−l), the whole recursion is a curve in one variable w:
+    With c₀ = r^L and c_l = (1 − r) r^(L−l), the whole recursion is a curve in one variable w::
 
         v₀ = w,   N_l = N_{l−1} + c_l v_l,   v_{l+1} = v_l/(1 + γ_l N_l),   z = (1 + N_L)/v_{L+1}.
 
-    An eigenvalue is λ = θ₁z/γ_L. The unknown is p = 1/w − 1/w*, where z(w*) = 0.
+    An eigenvalue is λ = θ₁z/γ_L. The unknown is p = 1/w − 1/w₀, where z(w₀) = 0.
     An edge below about 1e-250·θ₁ is given as 0, and the law there is an extrapolated power.
 
     Examples
@@ -92,9 +101,27 @@ class DeepLaw(ImplicitLaw):
         shapes = layer_shapes(phi, psi)
         layers, pole = solve_origin(theta1, theta2, shapes)
         limits = shapes if theta2 == theta1 else shapes[-1:]  # a linear map keeps every bottleneck
-        self._set(theta1=theta1, theta2=theta2, phi=phi, psi=psi, ratio=1 / shapes[-1])
-        self._set(_layers=layers, _pole=pole, _mass=shapes[-1] / max(1.0, *limits))
-        self._set_edges(self._find_edges(), theta1 / shapes[-1])
+        last, narrowest = shapes[-1], max(Decimal(1), *limits)
+        with localcontext(Context(prec=_DIGITS)):
+            self._set(_mass=float(last / narrowest), _residue=float(1 - last / narrowest))
+        self._set(theta1=theta1, theta2=theta2, phi=phi, psi=psi, ratio=1 / float(last))
+        self._set(_layers=layers, _pole=pole)
+        self._set_edges(self._find_edges(), theta1 / float(last))
+
+    def var(self) -> float:
+        """The variance, θ₁²(1 + r²·var ν_{L−1})/γ_L."""
+        return self.theta1**2 * self.ratio * (1 + self._inherited_variance())
+
+    def _companion_var(self) -> float:
+        own = self._layers[-1].shape
+        return (self.theta1 * self.ratio) ** 2 * (own + self._inherited_variance())
+
+    def _inherited_variance(self) -> float:
+        """r²·var ν_{L−1}, by var ν_l = γ_l + r²·var ν_{l−1}: no difference of moments cancels."""
+        variance = 0.0
+        for layer in self._layers[:-1]:
+            variance = (self.theta2 / self.theta1) ** 2 * (layer.shape + variance)
+        return variance
 
     def _states(self, p: Complexes) -> Iterator[State]:
         """Run the recursion through the layers."""
@@ -113,7 +140,7 @@ class DeepLaw(ImplicitLaw):
 
     def _curve(self, p: Complexes) -> tuple[Complexes, Complexes, Flags]:
         # Each layer is on its own physical branch if every ζ_l is above the axis.
-        physical, rounding = p.imag > 0, 1e-13 * p.imag / abs(p)
+        physical, rounding = p.imag > 0, _ROUNDING * p.imag / abs(p)
         for layer, shift, y, v, dN, dlog_v in self._states(p):  # noqa: B007
             zeta = (layer.a + shift) / v
             physical &= zeta.imag > -rounding * abs(zeta.real)
@@ -162,42 +189,49 @@ class DeepLaw(ImplicitLaw):
                 failed[fails], rising[fails] = l, slope.imag[fails] > 0
                 if not linear:
                     opened[(opened == last) & (state.y.real <= 0)] = l
+            # `opened` is the first layer whose y has turned negative, and `failed` the first whose
+            # slope is not positive. Each column asks for the gap that layer `wanted` opens.
             ours = (opened == wanted) & (failed > wanted)
             rightwards = (np.minimum(opened, failed) > wanted) | ours & rising | (p > self._pole)
             return ours & (failed > last), rightwards
 
-        low = self._pole * np.r_[1e-60, np.full(len(narrow), 1e-60), 1]
-        high = self._pole * np.r_[1, np.ones(len(narrow)), 1e60]
-        roots = find_edges(classify, low, high, probes=max(3, 400 // wanted.size))
+        low = self._pole * np.r_[np.full(1 + len(narrow), 1 / _REACH), 1]
+        high = self._pole * np.r_[np.ones(1 + len(narrow)), _REACH]
+        roots = find_edges(classify, low, high, probes=max(3, _PROBES // wanted.size))
         if roots[0] == low[0]:  # no gap above 0: a hard edge
             roots[0] = 0.0
         return roots
 
 
-def layer_shapes(phi: float, psi: Sequence[float]) -> list[float]:
-    """γ_l = m/n_l for l = 0, …, L, with sizes that differ only by rounding made equal."""
-    with np.errstate(all="ignore"):
-        shapes = np.cumprod([1 / phi, *psi])
-    if (wrong := np.flatnonzero((shapes > MAX_RATIO) | (shapes < 1 / MAX_RATIO))).size:
-        raise ValueError(
-            f"phi and psi must keep every n_l/m between {1 / MAX_RATIO:g} and {MAX_RATIO:g}, "
-            f"but give m/n_{wrong[0]} = {shapes[wrong[0]]:g}"
-        )
-    for size in (shapes.max(), 1.0):  # only these ties decide on an atom or a hard edge
-        shapes[abs(shapes / size - 1) <= shapes.size * EPS] = size
-    return list(shapes.tolist())
+def layer_shapes(phi: float, psi: Sequence[float]) -> list[Decimal]:
+    """γ_l = m/n_l for l = 0, …, L, with sizes that differ only by rounding made equal.
+
+    The lowest edge goes as the square of γ_L − 1, so the products are not rounded to floats.
+    """
+    with localcontext(Context(prec=_DIGITS)):
+        shapes = list(accumulate(map(Decimal, psi), operator.mul, initial=1 / Decimal(phi)))
+        for l, shape in enumerate(shapes):
+            if not 1 / MAX_RATIO <= float(shape) <= MAX_RATIO:
+                raise ValueError(
+                    f"phi and psi must keep every n_l/m between {1 / MAX_RATIO:g} and "
+                    f"{MAX_RATIO:g}, but give m/n_{l} = {float(shape):g}"
+                )
+        rounding = len(shapes) * EPS
+        for size in (max(shapes), Decimal(1)):  # only these ties decide on an atom or a hard edge
+            shapes = [size if abs(shape / size - 1) <= rounding else shape for shape in shapes]
+    return shapes
 
 
-def solve_origin(theta1: float, theta2: float, shapes: list[float]) -> tuple[list[Layer], float]:
+def solve_origin(theta1: float, theta2: float, shapes: list[Decimal]) -> tuple[list[Layer], float]:
     """The layers where z = 0, and the p at which w is infinite.
 
     As w falls from 0, z first vanishes with 1 + N_L or one of the 1 + γ_l N_l. The others can be
     as small as 1 − r, and they need all their digits: hence the decimal arithmetic.
     """
-    with localcontext(Context(prec=70)):
+    with localcontext(Context(prec=_DIGITS)):
         r, depth = Decimal(theta2) / Decimal(theta1), len(shapes) - 1
         weights = [r**depth, *((1 - r) * (r**k if k else 1) for k in reversed(range(depth)))]
-        steps = list(zip(map(Decimal, shapes), weights, strict=True))
+        steps = list(zip(shapes, weights, strict=True))
 
         def run(v: Decimal) -> Sequence[tuple[Decimal, ...]]:
             """The rows of the layers, as far as z stays negative."""
@@ -212,11 +246,13 @@ def solve_origin(theta1: float, theta2: float, shapes: list[float]) -> tuple[lis
             return rows
 
         low, high = Decimal("1e-20"), Decimal("1e20")
-        for _ in range(210):
+        for _ in range(_BISECTIONS):
             middle = (low * high).sqrt()
             low, high = (middle, high) if len(run(-middle)) > depth else (low, middle)
-        layers = [
-            Layer(shape, weight, a * (a > 1e-40), y * (y > 1e-40), v * (r < 1))
-            for shape, weight, a, y, v in (map(float, row) for row in run(-low))
-        ]
+        layers = []
+        for row in run(-low):
+            shape, weight, a, y, v = map(float, row)
+            a, y = (factor if factor > _VANISHED else 0.0 for factor in (a, y))
+            # A linear network has no later weight that needs v, which may be infinite here.
+            layers.append(Layer(shape, weight, a, y, v if r < 1 else 0.0))
         return layers, float(1 / low)

@@ -8,10 +8,12 @@ import numpy as np
 from ..validation import MAX_SCALE, Complexes, Floats, within
 from .base import Law
 
+MAX_RATIO = 1e16  # the bulk is then 4e-8 of its position wide, and half of the digits are left
+
 
 @dataclass(frozen=True)
 class MarchenkoPastur(Law):
-    """The limit law of YY*/m for an n₁ × m matrix Y of independent centred entries.
+    """The limit law of ``YY*/m`` for an n₁ × m matrix Y of independent centred entries.
 
     With c the ratio and scale 1, the density is √((b − x)(x − a))/(2πcx) between
     a = (1 − √c)² and b = (1 + √c)², and there is an atom of mass 1 − 1/c at 0 if c > 1.
@@ -34,14 +36,18 @@ class MarchenkoPastur(Law):
     scale: float = 1.0
 
     def __post_init__(self) -> None:
-        c, scale = within("ratio", self.ratio, 1e16), within("scale", self.scale, MAX_SCALE)
+        c, scale = within("ratio", self.ratio, MAX_RATIO), within("scale", self.scale, MAX_SCALE)
         wide = 1 + math.sqrt(c)
         edges = (scale * ((1 - c) / wide) ** 2, scale * wide**2)
         self._set(ratio=c, scale=scale, intervals=(edges,), _mass=min(1.0, 1 / c))
         self._set(_residue=max(0.0, (c - 1) / c))
 
     def var(self) -> float:
+        """The variance, ratio·scale²."""
         return self.ratio * self.scale**2
+
+    def _companion_var(self) -> float:
+        return self.var()
 
     def _pdf(self, x: Floats) -> Floats:
         ((a, b),) = self.intervals

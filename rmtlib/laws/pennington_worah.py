@@ -9,12 +9,17 @@ from ..validation import Complexes, Floats, variances, within
 from ._solvers.physical_root import PhysicalRoot
 from .base import Law
 
+MAX_RATIO = 1e8  # of φ and ψ, so that φ/ψ is a ratio that `MarchenkoPastur` takes
+_NEGLIGIBLE = 1e-30  # a smaller θ₂/θ₁ is below rounding even when divided by ψ
+
 
 @dataclass(frozen=True)
 class PenningtonWorah(Law):
-    """The limit law of M = YY*/m for Y = f(WX/√n₀), whose Stieltjes transform G solves
+    """The limit law of ``M = YY*/m`` for Y = f(WX/√n₀), by Theorem 2.3.
 
-    H/z = 1/z + GG̃(θ₁ − θ₂)/ψ + GG̃θ₂/(ψ − zGG̃θ₂),    H = (ψ − 1 − zG)/ψ.
+    Its Stieltjes transform G solves, with G̃ that of the companion law::
+
+        H/z = 1/z + GG̃(θ₁ − θ₂)/ψ + GG̃θ₂/(ψ − zGG̃θ₂),    H = (ψ − 1 − zG)/ψ.
 
     It has one bulk or two, and an atom at 0 of mass 1 − min(1, ψ/φ), or 1 − min(1, ψ/φ, ψ) for
     a linear f. It is Marchenko–Pastur at θ₂ = 0, and a product of two such laws at θ₂ = θ₁.
@@ -44,8 +49,9 @@ class PenningtonWorah(Law):
 
     def __post_init__(self) -> None:
         theta1, theta2 = variances(self.theta1, self.theta2)
-        self._set(phi=within("phi", self.phi, 1e8), psi=within("psi", self.psi, 1e8))
-        root = PhysicalRoot(theta1, theta2 * (theta2 >= 1e-30 * theta1), self.phi, self.psi)
+        self._set(phi=within("phi", self.phi, MAX_RATIO), psi=within("psi", self.psi, MAX_RATIO))
+        linear_part = theta2 if theta2 >= _NEGLIGIBLE * theta1 else 0.0
+        root = PhysicalRoot(theta1, linear_part, self.phi, self.psi)
         top = max(self.phi, self.psi, 1.0 if theta2 == theta1 else 0.0)  # h = −1/top at z = 0
         self._set(
             theta1=theta1,
@@ -59,7 +65,11 @@ class PenningtonWorah(Law):
         )
 
     def var(self) -> float:
+        """The variance, (θ₁²φ + θ₂²)/ψ."""
         return (self.theta1**2 * self.phi + self.theta2**2) / self.psi
+
+    def _companion_var(self) -> float:
+        return self.ratio * (self.theta1**2 + self.theta2**2 / self.psi)
 
     def _pdf(self, x: Floats) -> Floats:
         u, from_r, _ = self._root(x, on_bulk=True)
@@ -89,7 +99,7 @@ class PenningtonWorah(Law):
             )
             power = np.convolve(g1, np.append(1, self.ratio * g1[1:]))[:q]
             series = g1[1:] * np.arange(1, q + 1)
-            for bit in bin(q)[:1:-1]:
+            for bit in reversed(f"{q:b}"):  # the power q, by repeated squaring
                 if bit == "1":
                     series = np.convolve(series, power)[:q]
                 power = np.convolve(power, power)[:q]

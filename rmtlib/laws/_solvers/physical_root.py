@@ -16,7 +16,7 @@ is a rational function of u whose zeros and poles are all real. Two facts do the
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from decimal import Context, Decimal, localcontext
+from decimal import Context, Decimal, getcontext, localcontext
 from itertools import zip_longest
 from typing import Any
 
@@ -27,6 +27,12 @@ from ...validation import Complexes
 from ..base import Intervals
 
 Polynomial = list[Decimal]  # coefficients, highest degree first
+
+_DIGITS = 75  # for parameters near 1; a third of them must still exceed a float's 17
+_TINY = 1e-90  # a Δ whose cube, the smallest term of the equation, is still a float
+_FEW = 32  # up to this many points, eigenvalues are quicker than interpolation and Newton
+_CLEAR = 1e-4  # a relative distance that the rounding of a triple root, 1e-16^(1/3), cannot span
+_CONVERGED = 1e-8  # after a relative Newton step this small, the error is its square
 
 
 def _expand(roots: Sequence[Any]) -> list[Any]:
@@ -92,20 +98,20 @@ class Chart:
         """τ at the physical root. `on_bulk` promises real z inside a bulk, in ascending order."""
         offset = (z - self.z0) - self.z0_rest
         # Very near z₀, τ is an exact power of Δ: solve farther out, clear of underflow.
-        floor = 1e-90 * self.unit
+        floor = _TINY * self.unit
         if (close := abs(offset) < floor).any():
             tau = np.zeros(z.shape, complex)
             tau[~close] = self.solve(z[~close], on_bulk=on_bulk)
             close &= offset != 0
             shrink = abs(offset[close]) / floor
             direction = np.exp(1j * np.angle(offset[close]))
-            tau[close] = self._search(1e-90 * direction) * shrink ** (1 / self.order)
+            tau[close] = self._search(_TINY * direction) * shrink ** (1 / self.order)
             return tau
         return (self._sweep if on_bulk else self._search)(offset / self.unit)
 
     def _sweep(self, delta: NDArray[Any]) -> Complexes:
         """Solve at a few of the points, interpolate, polish; search where that fails."""
-        if delta.size <= 32:
+        if delta.size <= _FEW:
             return self._search(delta)
         s = np.copysign(np.sqrt(abs(delta)), delta)  # τ/√Δ is smooth in √Δ
         stride = min(16, delta.size // 12)
@@ -113,13 +119,13 @@ class Chart:
         guess = s * np.interp(s, s[nodes], self._sweep(delta[nodes]) / s[nodes])
         tau = self._polish(guess, delta)
         # On a bulk there is a single conjugate pair, so a root clearly above the axis is right.
-        if not (good := tau.imag > 1e-4 * abs(tau.real)).all():
+        if not (good := tau.imag > _CLEAR * abs(tau.real)).all():
             tau[~good] = self._search(delta[~good])
         return tau
 
     def _search(self, delta: NDArray[Any], power: int = 1) -> Complexes:
         """Find every root a little above Δ, where Im τ has a clear sign; follow the right one."""
-        lifted = delta.real + 1j * np.maximum(delta.imag, 1e-4 * abs(delta))
+        lifted = delta.real + 1j * np.maximum(delta.imag, _CLEAR * abs(delta))
         left = [*self.numerator, *[0.0] * self.order]
         right = [0.0, *_expand([-d for d in self.from_poles])]
         polynomials = np.array(left) - np.outer(lifted, right)
@@ -129,12 +135,16 @@ class Chart:
         # Rounding scatters the roots that crowd round r; the physical one is never among them.
         r = self.from_poles[-1]
         clearance = self.clearance + 2 * r * roots.real + abs(roots) ** 2
-        clearance[~((roots.imag > 1e-9 * abs(roots)) & (abs(roots + r) > 1e-4 * abs(r)))] = -np.inf
+        above = roots.imag > 1e-9 * abs(roots)  # far above rounding, and far below the lift
+        apart = abs(roots + r) > _CLEAR * abs(r)
+        clearance[~(above & apart)] = -np.inf
         start = roots[np.arange(delta.size), clearance.argmax(axis=1)]
         # Beside a gap, a real start keeps the digits of a tiny imaginary part.
-        beside = (start.imag < 1e-3 * abs(start)) & (lifted != delta)
+        beside = (start.imag < 10 * _CLEAR * abs(start)) & (lifted != delta)
         tau = self._polish(np.where(beside, start.real, start), delta)
-        if (lost := ~((clearance.max(axis=1) > 0) & (abs(tau - start) <= abs(start) / 100))).any():
+        # Undoing the lift moves a root by about √_CLEAR at most; any more is a jump to another.
+        found = (clearance.max(axis=1) > 0) & (abs(tau - start) <= abs(start) / 100)
+        if (lost := ~found).any():
             if power == -1:
                 raise RuntimeError("the physical root of the quartic was not found")
             tau[lost] = self._search(delta[lost], -1)  # a root far below the others: solve for 1/τ
@@ -159,10 +169,96 @@ class Chart:
                 right *= factor
             step = (left - right) / (left_slope - right_slope)
             tau = tau - step
-            todo = ~(abs(step) <= 1e-8 * abs(tau))
+            todo = ~(abs(step) <= _CONVERGED * abs(tau))
         if todo.any():
             tau[todo] = self._polish(tau[todo], delta[todo], steps - 1)
         return tau
+
+
+class _Curve:
+    """z(u) = unit · Π(u − zero)/Π(u − pole), in the decimal arithmetic of the caller's context."""
+
+    def __init__(self, theta1: Decimal, theta2: Decimal, phi: Decimal, psi: Decimal) -> None:
+        self.r, self.unit, self.mean_ratio = theta2 / theta1, theta1 / psi, (phi * psi).sqrt()
+        self.zeros, self.poles = _zeros_and_poles(self.r, phi, psi)
+        self.bound = 2 * (self.r * (1 + phi + psi) + self.mean_ratio + 1)  # on critical points
+        # Newton's last step squares this error, which leaves a third of the digits to spare.
+        self.tolerance = Decimal(10) ** (-getcontext().prec // 3)
+
+    def critical_polynomial(self) -> Polynomial:
+        """The numerator of d log z/du, whose roots are the critical points."""
+        distinct = sorted(set(self.poles))
+        points = self.zeros + distinct
+        weights = [1] * len(self.zeros) + [-self.poles.count(pole) for pole in distinct]
+        total = [Decimal(0)] * len(points)
+        for k, weight in enumerate(weights):
+            term = _expand(points[:k] + points[k + 1 :])
+            total = [c + weight * x for c, x in zip(total, term, strict=True)]
+        return total
+
+    def chart(self, u: Decimal, order: int) -> Chart:
+        """The equation about u, where z − z(u) vanishes to this order."""
+        top = _expand([zero - u for zero in self.zeros])
+        bottom = _expand([pole - u for pole in self.poles])
+        value = top[-1] / bottom[-1]
+        left = [x - value * y for x, y in zip_longest(top[::-1], bottom[::-1], fillvalue=0)]
+        z0 = float(self.unit * value) + 0.0  # a hard edge is 0, not −0
+        return Chart(
+            z0=z0,
+            z0_rest=float(self.unit * value - Decimal(z0)),
+            unit=float(self.unit),
+            order=order,
+            numerator=tuple(map(float, left[order:][::-1])),
+            from_poles=tuple(float(u - pole) for pole in self.poles),
+            u0=float(u),
+            from_zero=float(u - self.zeros[0]),
+            clearance=float((u - self.r) ** 2 - self.r * self.r * self.mean_ratio),
+        )
+
+    def charts(self) -> list[Chart]:
+        """A chart for each edge, ascending, and one of order 1 where a gap has just closed."""
+        critical, zeros = self.critical_polynomial(), self.zeros
+        first = _root_between(critical, zeros[0], zeros[1], self.tolerance)
+        last = _root_between(critical, self.r, self.bound, self.tolerance)
+        low, high = self.chart(first, max(2, zeros.count(first))), self.chart(last, 2)
+        if len(zeros) < 4:  # f is linear, or has no linear part: there is one bulk
+            return [low, high]
+        never_an_edge = _root_between(critical, zeros[2], zeros[3], self.tolerance)
+        for known in (first, last, never_an_edge):
+            critical = _divide(critical, known)[0]
+        return [low, *self._inner_charts(critical, low.z0, high.z0), high]
+
+    def _inner_charts(self, quadratic: Polynomial, low: float, high: float) -> list[Chart]:
+        """The charts between the outer edges, from the two critical points that are left.
+
+        They bound a gap if they are real and lie in (0, zeros[2]). If they are complex and near
+        the axis, the bulk has a neck there, where two roots almost meet.
+        """
+        middle = -quadratic[1] / (2 * quadratic[0])
+        square = middle**2 - quadratic[2] / quadratic[0]  # of half their distance
+        if not (0 < middle < self.zeros[2] and square > -(middle**2) / 4):
+            return []
+        if square > 0:
+            half = square.sqrt()
+            gap = [self.chart(middle - half, 2), self.chart(middle + half, 2)]
+            if gap[0].z0 < gap[1].z0:  # or else it is narrower than rounding
+                return gap
+        neck = self.chart(middle, 1)
+        return [neck] if neck.clearance > 0 and low < neck.z0 < high else []
+
+
+def _zeros_and_poles(r: Decimal, phi: Decimal, psi: Decimal) -> tuple[list[Decimal], list[Decimal]]:
+    """Those of z(u), ascending. At r = 0 and r = 1 some cancel."""
+    origin = Decimal(0)
+    if r == 0:
+        return sorted([-phi, -psi]), [origin]
+    if r == 1:
+        return sorted([1 - phi, 1 - psi, origin]), [r, r]
+    zeros = []
+    for c in (phi, psi):  # h = −1/c is u² + (c − r)u − c(1 − r)r = 0
+        spread = ((r - c) ** 2 + 4 * c * (1 - r) * r).sqrt()
+        zeros += [(r - c - spread) / 2, (r - c + spread) / 2]
+    return sorted(zeros), [origin, r, r]
 
 
 class PhysicalRoot:
@@ -170,74 +266,15 @@ class PhysicalRoot:
 
     def __init__(self, theta1: float, theta2: float, phi: float, psi: float) -> None:
         self.r, self.delta = theta2 / theta1, (theta1 - theta2) / theta1
-        lost = sum(abs(math.log10(x)) for x in (self.r, self.delta, phi, psi) if x)
-        digits = 75 + 4 * round(lost)
-        with localcontext(Context(prec=digits)):
-            self._build(Decimal(10) ** (-digits // 3), *map(Decimal, (theta1, theta2, phi, psi)))
-
-    def _build(
-        self, tolerance: Decimal, theta1: Decimal, theta2: Decimal, phi: Decimal, psi: Decimal
-    ) -> None:
-        r, zero = theta2 / theta1, Decimal(0)
-        if r == 0:
-            zeros, poles = [-phi, -psi], [zero]
-        elif r == 1:
-            zeros, poles = [1 - phi, 1 - psi, zero], [r, r]
-        else:  # h = −1/c is u² + (c − r)u − c(1 − r)r = 0
-            roots = [(r - c, ((r - c) ** 2 + 4 * c * (1 - r) * r).sqrt()) for c in (phi, psi)]
-            zeros = [(mid + sign * spread) / 2 for mid, spread in roots for sign in (-1, 1)]
-            poles = [zero, r, r]
-        zeros.sort()
-        mean_ratio = (phi * psi).sqrt()
-        unit = theta1 / psi  # z = unit · Π(u − zero)/Π(u − pole)
-
-        # The numerator of d log z/du, whose roots are the critical points.
-        distinct = sorted(set(poles))
-        critical = [zero] * (len(zeros) + len(distinct))
-        for k, point in enumerate(everything := zeros + distinct):
-            weight = 1 if k < len(zeros) else -poles.count(point)
-            term = _expand(everything[:k] + everything[k + 1 :])
-            critical = [c + weight * x for c, x in zip(critical, term, strict=True)]
-
-        def chart(u: Decimal, order: int) -> Chart:
-            top, bottom = _expand([x - u for x in zeros]), _expand([x - u for x in poles])
-            value = top[-1] / bottom[-1]
-            left = [x - value * y for x, y in zip_longest(top[::-1], bottom[::-1], fillvalue=0)]
-            z0 = float(unit * value) + 0.0  # a hard edge is 0, not −0
-            return Chart(
-                z0=z0,
-                z0_rest=float(unit * value - Decimal(z0)),
-                unit=float(unit),
-                order=order,
-                numerator=tuple(map(float, left[order:][::-1])),
-                from_poles=tuple(float(u - pole) for pole in poles),
-                u0=float(u),
-                from_zero=float(u - zeros[0]),
-                clearance=float((u - r) ** 2 - r * r * mean_ratio),
-            )
-
-        bound = 2 * (r + (phi + psi) * r + mean_ratio + 1)
-        first = _root_between(critical, zeros[0], zeros[1], tolerance)
-        last = _root_between(critical, r, bound, tolerance)
-        self.charts = [chart(first, max(2, zeros.count(first))), chart(last, 2)]
-        edges = [c.z0 for c in self.charts]
-        if len(zeros) == 4:
-            # A third critical point is never an edge. The two left over bound the gap if they
-            # are real and lie in (0, zeros[2]); if complex, they mark where a gap has closed.
-            for known in (first, last, _root_between(critical, zeros[2], zeros[3], tolerance)):
-                critical = _divide(critical, known)[0]
-            middle = -critical[1] / (2 * critical[0])
-            square = middle**2 - critical[2] / critical[0]
-            if 0 < middle < zeros[2] and square > -(middle**2) / 4:
-                half = max(square, zero).sqrt()
-                gap = [chart(middle - half, 2), chart(middle + half, 2)]
-                if half and gap[0].z0 < gap[1].z0:
-                    edges[1:1] = [c.z0 for c in gap]
-                    self.charts[1:1] = gap
-                elif (neck := chart(middle, 1)).clearance > 0 and edges[0] < neck.z0 < edges[1]:
-                    self.charts.insert(1, neck)
+        # A quartic's coefficients can cancel four times as many digits as its parameters span.
+        decades = sum(abs(math.log10(x)) for x in (self.r, self.delta, phi, psi) if x)
+        with localcontext(Context(prec=_DIGITS + 4 * round(decades))):
+            curve = _Curve(*map(Decimal, (theta1, theta2, phi, psi)))
+            self.charts = curve.charts()
+            r, u = curve.r, curve.zeros[0]  # u at z = 0
+            self._at_zero = float((1 - r) / u) if self.delta else 0.0, float(r / (u - r))
+        edges = [chart.z0 for chart in self.charts if chart.order > 1]
         self.intervals: Intervals = tuple(zip(edges[::2], edges[1::2], strict=True))
-        self._at_zero = float(self.delta and (1 - r) / zeros[0]), float(r / (zeros[0] - r))
 
     def __call__(
         self, z: NDArray[Any], *, on_bulk: bool = False
