@@ -383,7 +383,8 @@ class Law(ABC):
     def _locate(self, x: Floats) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
         """How many bulks end at or below x, and whether x is strictly inside the next one."""
         passed = np.searchsorted(self._edges, x, side="right")
-        return passed // 2, (passed % 2 == 1) & (x > self._edges[passed - 1])
+        # An odd count of edges means inside. Bit operations are much quicker than // and %.
+        return passed >> 1, (passed & 1 == 1) & (x > self._edges[passed - 1])
 
     def _mass_above(self, x: Floats) -> Floats:
         bulk, inside = self._locate(x)

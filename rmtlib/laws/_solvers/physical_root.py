@@ -17,7 +17,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Context, Decimal, getcontext, localcontext
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import Any
 
 import numpy as np
@@ -31,7 +31,9 @@ Polynomial = list[Decimal]  # coefficients, highest degree first
 _DIGITS = 75  # for parameters near 1; a third of them must still exceed a float's 17
 _TINY = 1e-90  # a Δ whose cube, the smallest term of the equation, is still a float
 _FEW = 32  # up to this many points, eigenvalues are quicker than interpolation and Newton
+_STRIDE, _NODES = 16, 12  # sparser nodes would cost more in Newton steps than they save
 _CLEAR = 1e-4  # a relative distance that the rounding of a triple root, 1e-16^(1/3), cannot span
+_STEPS = 8  # of Newton's method; a guess that needs more is left to a search
 _CONVERGED = 1e-8  # after a relative Newton step this small, the error is its square
 
 
@@ -114,10 +116,10 @@ class Chart:
         if delta.size <= _FEW:
             return self._search(delta)
         s = np.copysign(np.sqrt(abs(delta)), delta)  # τ/√Δ is smooth in √Δ
-        stride = min(16, delta.size // 12)
+        stride = min(_STRIDE, delta.size // _NODES)
         nodes = np.append(np.arange(0, delta.size - 1, stride), delta.size - 1)
         guess = s * np.interp(s, s[nodes], self._sweep(delta[nodes]) / s[nodes])
-        tau = self._polish(guess, delta)
+        tau = self._polish(guess, delta, blind=1)
         # On a bulk there is a single conjugate pair, so a root clearly above the axis is right.
         if not (good := tau.imag > _CLEAR * abs(tau.real)).all():
             tau[~good] = self._search(delta[~good])
@@ -150,29 +152,47 @@ class Chart:
             tau[lost] = self._search(delta[lost], -1)  # a root far below the others: solve for 1/τ
         return tau
 
-    def _polish(self, tau: Complexes, delta: NDArray[Any], steps: int = 8) -> Complexes:
-        """Newton's method on all points together; NaN where it does not converge."""
-        if not steps:
-            return np.full_like(tau, np.nan)
-        with np.errstate(all="ignore"):
-            left = self.numerator[0] * tau
-            left_slope: Any = self.numerator[0]
-            for coefficient in [*self.numerator[1:], *[0.0] * (self.order - 1)]:
-                if coefficient:
-                    left += coefficient
-                left_slope = left_slope * tau + left
-                left *= tau
-            right, right_slope = delta * (tau + self.from_poles[0]), delta
-            for distance in self.from_poles[1:]:
-                factor = tau + distance
-                right_slope = right_slope * factor + right
-                right *= factor
-            step = (left - right) / (left_slope - right_slope)
-            tau = tau - step
-            todo = ~(abs(step) <= _CONVERGED * abs(tau))
-        if todo.any():
-            tau[todo] = self._polish(tau[todo], delta[todo], steps - 1)
+    @np.errstate(all="ignore")
+    def _polish(self, tau: Complexes, delta: NDArray[Any], blind: int = 0) -> Complexes:
+        """Newton's method on all points together; NaN where it does not converge.
+
+        The first `blind` steps are taken without a test, for guesses that are known to be rough.
+        """
+        delta = delta.astype(complex)  # once, and not in every product
+        for _ in range(blind):
+            tau = tau - self._step(tau, delta)
+        step = self._step(tau, delta)
+        tau = tau - step
+        todo = np.flatnonzero(~(abs(step) <= _CONVERGED * abs(tau)))
+        for _ in range(_STEPS - blind - 1):
+            if not todo.size:
+                break
+            step = self._step(tau[todo], delta[todo])
+            tau[todo] -= step
+            todo = todo[~(abs(step) <= _CONVERGED * abs(tau[todo]))]
+        tau[todo] = np.nan
         return tau
+
+    def _step(self, tau: Complexes, delta: Complexes) -> Complexes:
+        """Newton's step. Both sides and their slopes come by Horner's rule, in place."""
+        left = self.numerator[0] * tau
+        left_slope: Any = self.numerator[0]
+        for coefficient in [*self.numerator[1:], *[0.0] * (self.order - 1)]:
+            if coefficient:
+                left += coefficient
+            left_slope = left_slope * tau
+            left_slope += left
+            left *= tau
+        right, right_slope = delta * (tau + self.from_poles[0]), delta
+        for distance in self.from_poles[1:]:
+            factor = tau + distance
+            right_slope = right_slope * factor
+            right_slope += right
+            right *= factor
+        left -= right
+        left_slope -= right_slope
+        left /= left_slope
+        return left
 
 
 class _Curve:
@@ -273,6 +293,7 @@ class PhysicalRoot:
             self.charts = curve.charts()
             r, u = curve.r, curve.zeros[0]  # u at z = 0
             self._at_zero = float((1 - r) / u) if self.delta else 0.0, float(r / (u - r))
+        self._borders = [(one.z0 + other.z0) / 2 for one, other in pairwise(self.charts)]
         edges = [chart.z0 for chart in self.charts if chart.order > 1]
         self.intervals: Intervals = tuple(zip(edges[::2], edges[1::2], strict=True))
 
@@ -280,16 +301,20 @@ class PhysicalRoot:
         self, z: NDArray[Any], *, on_bulk: bool = False
     ) -> tuple[Complexes, Complexes, Complexes]:
         """u, u − r and u − u(0), each to full relative precision, for a vector z with Im z ≥ 0."""
-        order = np.argsort(z.real, kind="stable")
-        z = z[order]
-        anchors = np.array([chart.z0 for chart in self.charts])
-        cuts = [0, *np.searchsorted(z.real, (anchors[:-1] + anchors[1:]) / 2), z.size]
+        if (z.real[1:] < z.real[:-1]).any():
+            order = np.argsort(z.real, kind="stable")
+            results = np.empty((3, z.size), complex)
+            results[:, order] = self(z[order], on_bulk=on_bulk)
+            return results[0], results[1], results[2]
+        # Each chart takes the points that are nearest to it.
+        cuts = [0, *np.searchsorted(z.real, self._borders), z.size]
         u, from_r, from_zero = np.empty((3, z.size), complex)
         for chart, start, stop in zip(self.charts, cuts[:-1], cuts[1:], strict=True):
             if start < stop:
-                tau, at = chart.solve(z[start:stop], on_bulk=on_bulk), order[start:stop]
-                u[at], from_r[at] = tau + chart.u0, tau + chart.from_poles[-1]
-                from_zero[at] = tau + chart.from_zero
+                tau = chart.solve(z[start:stop], on_bulk=on_bulk)
+                np.add(tau, chart.u0, out=u[start:stop])
+                np.add(tau, chart.from_poles[-1], out=from_r[start:stop])
+                np.add(tau, chart.from_zero, out=from_zero[start:stop])
         return u, from_r, from_zero
 
     def h_imag(self, u: Complexes, from_r: Complexes) -> NDArray[np.float64]:
