@@ -9,6 +9,8 @@ from .combinatorics.counting import count_admissible as count_admissible
 from .combinatorics.counting import limit_moment as limit_moment
 from .combinatorics.finite import finite_moment as finite_moment
 from .combinatorics.graphs import admissible_graphs as admissible_graphs
+from .comparison import Comparison as Comparison
+from .comparison import compare as compare
 from .data import DataModel as DataModel
 from .distances import ks_distance as ks_distance
 from .distances import wasserstein_distance as wasserstein_distance

@@ -26,9 +26,9 @@ LEVELS = [
     {"activations", "entries"},
     {"integrals", "quadrature"},
     {"laws", "combinatorics"},
-    {"outliers", "ridge", "distances", "truncation", "sampling", "kernel", "tables"},
+    {"outliers", "ridge", "distances", "truncation", "sampling", "tables"},
     {"model", "data"},
-    {"replication", "plots"},
+    {"replication", "plots", "comparison"},
 ]
 
 
