@@ -7,15 +7,16 @@ import numpy as np
 
 from ..validation import Complexes, Floats
 from ._solvers import series
-from ._solvers.descent import LIFT, Points, blocks, descend, interpolate, solve
+from ._solvers.descent import ERROR, LIFT, ROUGH, Points, blocks, descend, interpolate, solve
 from ._solvers.stages import Equations, Stage
 from .base import Law
 
 MAX_MOMENT = 30
 NEGLIGIBLE = 1e-8  # the share of the bulk that may lie beyond a soft edge
+DENSITY_ERROR = 1e-7  # in x·pdf: below that of the mixture, and mostly met by one Newton step
 DECADES = 100  # how far below its mean the law is followed; squares of 1/z must stay floats
-GUESS = 1e-4  # a cell of the table is halved until it predicts its middle this well
-HALVINGS = 10  # at most, which finds an edge to 0.1%
+GUESS = 1e-2  # a cell of the table is cut in four until it predicts its inside this well
+ROUNDS = 4  # at most. The two outer cells are cut in eight, which finds an edge to 0.1%.
 
 
 class NetworkLaw(Law):
@@ -61,10 +62,10 @@ class NetworkLaw(Law):
         parts = [part for stage in self._equations.stages for part in astuple(stage)]
         return tuple(np.asarray(x).tobytes() for x in (self._unit, self._equations.kernels, *parts))
 
-    def _solve(self, x: Floats | Complexes) -> Points:
+    def _solve(self, x: Floats | Complexes, error: float = ERROR) -> Points:
         z = x / self._unit + 0j
         z.imag = np.maximum(z.imag, LIFT * z.real)
-        points = solve(self._equations, z, self._table)
+        points = solve(self._equations, z, self._table, error)
         self._require(points)
         return points
 
@@ -76,7 +77,7 @@ class NetworkLaw(Law):
     def _pdf(self, x: Floats) -> Floats:
         least, below, power = self._floor
         at = np.maximum(x, least)
-        density = self._log_density(self._solve(at)) / at
+        density = self._log_density(self._solve(at, DENSITY_ERROR)) / at
         return np.where(
             x < least, power * below * (np.minimum(x, least) / least) ** power / x, density
         )
@@ -90,8 +91,9 @@ class NetworkLaw(Law):
 
     def _stieltjes(self, z: Complexes) -> Complexes:
         points, last = self._solve(z), self._equations.stages[-1]
-        pairs = last.shape * points.u[:, [last.kernel, self._equations.inputs[-1]]]
-        return (last.live - self._mass - last.potential(pairs)[0]) / z
+        traces = points.u[:, [last.kernel, self._equations.inputs[-1]]]
+        inverse, _ = last.potential(np.ones_like(traces[:, :1]), traces)
+        return (last.live - self._mass - inverse) / z
 
     def _moment(self, q: int) -> float:
         if q > MAX_MOMENT:
@@ -109,18 +111,24 @@ class NetworkLaw(Law):
     def _tabulate(self) -> None:
         """Solve the law on a grid that resolves it, and read its edges off that grid."""
         table, shares = self._outline()
-        rough = table.z[:-1]  # the left ends of the cells to halve
-        for _ in range(HALVINGS):
+        missed = np.ones(table.z.size, dtype=bool)
+        for _ in range(ROUNDS):
             low, high = _ends(shares)
-            cells = np.flatnonzero(np.isin(table.z, [*rough, table.z[low], table.z[high - 1]]))
-            cells = cells[(low <= cells) & (cells < high)]
-            z = np.sqrt(table.z[cells]) * np.sqrt(table.z[cells + 1])
-            middles = solve(self._equations, z, table)
-            self._require(middles)
-            missed = abs(middles.u / interpolate(table, z) - 1).max(axis=1) > GUESS
-            rough = np.r_[table.z[cells[missed]], z[missed]]
-            shares = np.insert(shares, cells + 1, self._tail_at(middles) / self._mass)
-            table = table.join(middles)
+            pieces = np.where(missed[:-1] | missed[1:], 4, 1)
+            pieces[:low] = pieces[high:] = 1
+            pieces[[low, high - 1]] = 8
+            cell = np.repeat(np.arange(pieces.size), pieces - 1)
+            place = np.concatenate([np.arange(1, count) / count for count in pieces])
+            z = table.z[cell] * abs(table.z[cell + 1] / table.z[cell]) ** place
+            outer = (cell == low) | (cell == high - 1)  # only these points can become edges
+            found = solve(self._equations, z, table, np.where(outer, ERROR, ROUGH))
+            self._require(found)
+
+            miss = abs(found.u / interpolate(table, z) - 1).max(axis=1)
+            missed = np.insert(np.zeros_like(missed), cell + 1, miss > GUESS)
+            above = np.full(z.size, np.nan)
+            above[outer] = self._tail_at(found.take(outer)) / self._mass
+            shares, table = np.insert(shares, cell + 1, above), table.join(found)
 
         low, high = _ends(shares)
         least, most = (self._unit * table.z.real[[low, high]]).tolist()
@@ -138,7 +146,7 @@ class NetworkLaw(Law):
         def solved_at(decades: Floats) -> Points:
             return descend(self._equations, typical * 10**decades * (1 + LIFT * 1j))
 
-        table, depth, height = solved_at(np.arange(-7, 4.1, 0.5)), 7.0, 4.0
+        table, depth, height = solved_at(np.arange(-7.0, 5)), 7.0, 4.0
         while True:
             shares = np.full(table.z.size, np.nan)
             if table.solved.any():
@@ -148,10 +156,10 @@ class NetworkLaw(Law):
             table, shares = table.take(np.arange(low, high + 1)), shares[low : high + 1]
             self._require(table)
             if shares[-1] > NEGLIGIBLE:
-                table, height = table.join(solved_at(height + np.arange(0.5, 4.1, 0.5))), height + 4
+                table, height = table.join(solved_at(height + np.arange(1.0, 5))), height + 4
             elif shares[0] < 1 - NEGLIGIBLE and depth < DECADES:
                 deeper = min(2 * depth, DECADES)
-                table, depth = table.join(solved_at(-np.linspace(depth, deeper, 15)[1:])), deeper
+                table, depth = table.join(solved_at(-np.linspace(depth, deeper, 8)[1:])), deeper
             else:
                 return table, shares
 

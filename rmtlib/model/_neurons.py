@@ -23,11 +23,12 @@ _WEIGHTS = np.array([9, 49, 64, 49, 9]) / 180
 
 NARROWEST = 1e-7  # σ/β. Below it rounding swamps θ₁, and f is as good as linear for each neuron.
 _NOISE = (8 * EPS) ** 2  # of a variance, relative to the mean square of f
-_MISFIT = 3e-7  # what one group may add to the error of the transform
-_COARSE = 2e-4  # the same for the far lower tail, of which only the cdf is promised
+_MISFIT = 2e-7  # what one group may add to the error of the transform
+_COARSE = 3e-4  # the same for the far lower tail, of which only the cdf is promised
 _CUSHION = 3e-3  # variances below this share of the mean belong to that tail
+_LENIENCE = 0.2  # a group that is only just too wide is not worth doubling
 _MAX_ROUNDS = 12
-_MAX_GROUPS = 20_000
+_MAX_GROUPS = 10_000
 
 
 class Neurons(NamedTuple):
@@ -152,7 +153,8 @@ def _pieces(weight: Floats, variances: Floats, shape: float, grain: float) -> Fl
     # Sampling blurs a group over √(mass/shape) of its variance, which should hide its outline.
     spread = _average(weight, deviations.sum(axis=0) ** 2) / total**2
     blur = np.minimum(shape * spread / mass, mass / grain)
-    return np.ceil(np.maximum(np.maximum(fine, coarse) ** 0.2, blur).clip(1, 16)).astype(int)
+    wanted = np.maximum(np.maximum(fine, coarse) ** 0.2, blur)
+    return np.ceil(wanted - _LENIENCE).clip(1, 16).astype(int)
 
 
 def _average(weight: Floats, values: Floats) -> Floats:

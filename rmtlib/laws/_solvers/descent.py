@@ -9,12 +9,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...validation import Complexes
+from ...validation import Complexes, Floats
 from .stages import Equations
 
 LIFT = 1e-10  # arg z for a real point: in a gap, Im u of this order tells the branches apart
 ROUNDING = 1e-14  # of an argument
 ERROR = 1e-10  # relative, in each unknown
+ROUGH = 1e-5  # the same, for a point that only leads to others
 MEMORY = 2**19  # entries of the largest array of one block of points
 
 
@@ -47,9 +48,9 @@ def blocks(equations: Equations, count: int) -> list[NDArray[np.intp]]:
     return np.array_split(np.arange(count), min(count, 1 + count * each // MEMORY))
 
 
-def solve(equations: Equations, z: Complexes, table: Points) -> Points:
+def solve(equations: Equations, z: Complexes, table: Points, error: Floats | float = ERROR) -> Points:
     """Polish a guess from the table; where that fails, descend from far away."""
-    points = polish(equations, z, interpolate(table, z))
+    points = polish(equations, z, interpolate(table, z), error)
     if not points.solved.all():
         points.put(~points.solved, descend(equations, z[~points.solved]))
     return points
@@ -74,23 +75,25 @@ def descend(equations: Equations, z: Complexes) -> Points:
     """Follow the root down the imaginary axis, and then round to each z."""
     reach = sum(1 + stage.shape for stage in equations.stages) * equations.kernels.max()
     far = 1j * np.maximum(abs(z), 10 * reach)  # where δ is small for most neurons
-    start = polish(equations, far, equations.far_away(far))
-    return _walk(equations, _walk(equations, start, 1j * abs(z)), z.copy())
+    start = polish(equations, far, equations.far_away(far), ROUGH)
+    above = _walk(equations, start, 1j * abs(z), ROUGH)
+    return _walk(equations, above, z.copy(), ERROR)
 
 
-def _walk(equations: Equations, points: Points, goal: Complexes) -> Points:
+def _walk(equations: Equations, points: Points, goal: Complexes, error: float) -> Points:
     """Move the points to their goals, evenly in ``log |z|`` and log arg z, in adaptive strides."""
     origin, end = (np.log([abs(z), np.angle(z)]) for z in (points.z, goal))
-    length = abs(end - origin).sum(axis=0)
+    length = abs(end - origin).sum(axis=0) + 1e-9  # a point at its goal is still polished
     gone, stride = np.zeros(goal.size), np.full(goal.size, 2.0)
-    todo = np.flatnonzero(points.solved & (length > 0))
+    todo = np.flatnonzero(points.solved)
     while todo.size:
         reached = np.minimum(gone[todo] + stride[todo], length[todo])
         radius, angle = np.exp(origin[:, todo] + (end - origin)[:, todo] * reached / length[todo])
-        z = np.where(reached < length[todo], radius * np.exp(1j * angle), goal[todo])
+        midway = reached < length[todo]
+        z = np.where(midway, radius * np.exp(1j * angle), goal[todo])
         with np.errstate(all="ignore"):
             tangent = np.exp(points.slope[todo] * np.log(z / points.z[todo])[:, None])
-            found = polish(equations, z, points.u[todo] * tangent, patience=6)
+            found = polish(equations, z, points.u[todo] * tangent, np.where(midway, ROUGH, error), 6)
         points.put(todo[found.solved], found.take(found.solved))
         stride[todo] = (reached - gone[todo]) * np.where(found.solved, 3, 1 / 3)
         gone[todo[found.solved]] = reached[found.solved]
@@ -99,9 +102,10 @@ def _walk(equations: Equations, points: Points, goal: Complexes) -> Points:
 
 
 @np.errstate(all="ignore")  # a wild step gives NaN, which is not verified
-def polish(equations: Equations, z: Complexes, guess: Complexes, patience: int = 12) -> Points:
+def polish(equations: Equations, z: Complexes, guess: Complexes, error: Floats | float, patience: int = 12) -> Points:
     """Newton's method in log u, for at most `patience` steps."""
     points = Points(z.copy(), guess.copy(), np.zeros_like(guess), np.zeros(z.size, dtype=bool))
+    errors = np.broadcast_to(error, z.shape)
     for todo in blocks(equations, z.size):
         for _ in range(patience):
             u = points.u[todo]
@@ -113,7 +117,7 @@ def polish(equations: Equations, z: Complexes, guess: Complexes, patience: int =
 
             # The error left is about the step squared, times a slope that is large at an edge.
             size = abs(step).max(axis=1)
-            settled = size**2 * (1 + abs(slope).max(axis=1)) < ERROR
+            settled = size**2 * (1 + abs(slope).max(axis=1)) < errors[todo]
             angle = abs(np.angle(u))
             margin = np.minimum(angle, np.pi - np.angle(z[todo, None]) - angle)
             margin = np.where(u.imag < 0, -np.minimum(angle, np.pi - angle), margin)

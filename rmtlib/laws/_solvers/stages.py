@@ -21,6 +21,7 @@ import numpy as np
 from ...validation import Complexes, Floats
 
 CACHE = 2**13  # entries of a complex array, a dozen of which fit in a processor's cache
+_SYMMETRIC = np.array([[0, 1], [1, 2]])  # (v², vs, s²) as a matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,16 +49,16 @@ class Stage:
         """Whether v = 0 throughout."""
         return not self.centre[0].any()
 
-    def averages(self, pair: Complexes) -> Complexes:
-        """E of (v, s)/(1 + δ) and of (v², vs, s²)/(1 + δ)², where δ = pair·(v, s): five rows."""
+    def averages(self, pair: Complexes) -> tuple[Complexes, Complexes]:
+        """With y = (v, s) and δ = pair·y: the vector E y/(1 + δ), and the matrix E yy*/(1 + δ)²."""
         of_inverse, of_square = self._factors
-        blocks = []
-        for inverse, square, tilt in self._over_groups(pair):
+        first, second = np.empty_like(pair), np.empty((len(pair), 3), dtype=complex)
+        for rows, inverse, square, tilt in self._over_groups(pair):
+            first[rows] = inverse @ of_inverse[0] + (inverse * tilt) @ of_inverse[1]
             tilted = square * tilt
-            first = inverse @ of_inverse[0] + (inverse * tilt) @ of_inverse[1]
-            second = square @ of_square[0] + tilted @ of_square[1] + (tilted * tilt) @ of_square[2]
-            blocks.append(np.hstack([first, second]))
-        return np.vstack(blocks).T
+            second[rows] = square @ of_square[0] + tilted @ of_square[1]
+            second[rows] += (tilted * tilt) @ of_square[2]
+        return first, second.take(_SYMMETRIC, axis=1)
 
     def nodes(self, degree: int) -> tuple[Floats, Floats]:
         """Weights, and columns (v, s), that average any polynomial of this degree exactly."""
@@ -66,25 +67,30 @@ class Stage:
         points = self.centre[..., None] + self.radius[..., None] * np.cos(angles)
         return np.outer(self.weight, shares / shares.sum()).ravel(), points.reshape(2, -1)
 
-    def potential(self, pair: Complexes) -> tuple[Complexes, Floats]:
-        """E 1/(1 + δ), and E arg(1 + δ) with the argument in [0, π]."""
+    def potential(self, x: Complexes, traces: Complexes) -> tuple[Complexes, Floats]:
+        """E 1/(1 + δ) and E arg(1 + δ), for δ = γx·traces·(v, s).
+
+        With given data, 1 + δ may cross the real axis. Its factors 1/x and (1 + δ)/x cannot.
+        """
         inverses, angles = [], []
-        for inverse, _, tilt in self._over_groups(pair):
+        for rows, inverse, _, tilt in self._over_groups(self.shape * x * traces):
+            angle = abs(np.angle(x[rows] * inverse)) - abs(np.angle(x[rows]))
             inverses.append(inverse @ self.weight)
-            angles.append((abs(np.angle(inverse)) + tilt.real * tilt.imag) @ self.weight)
+            angles.append((angle + tilt.real * tilt.imag) @ self.weight)
         return np.concatenate(inverses), np.concatenate(angles)
 
-    def _over_groups(self, pair: Complexes) -> Iterator[tuple[Complexes, Complexes, Complexes]]:
+    def _over_groups(self, pair: Complexes) -> Iterator[tuple[slice, Complexes, Complexes, Complexes]]:
         """E 1/(c + τd), E 1/(c + τd)² and d/(c + √(c² − d²)), for 1 + δ = c + τd, by blocks."""
-        rows = 1 + CACHE // self.weight.size
-        for start in range(0, len(pair), rows):
-            block = pair[start : start + rows]
-            over_c = np.reciprocal(1 + block @ self.centre)
-            spread = block @ self.radius * over_c
-            root = np.sqrt(1 - spread * spread)
+        size = 1 + CACHE // self.weight.size
+        centre, radius = self.centre + 0j, self.radius + 0j
+        for start in range(0, len(pair), size):
+            rows = slice(start, start + size)
+            over_c = np.reciprocal(1 + pair[rows] @ centre)
+            spread = pair[rows] @ radius * over_c
+            root = _square_root(1 - spread * spread)
             factor = np.reciprocal(1 + root)
             inverse = 2 * factor * over_c
-            yield inverse, inverse * over_c / root, spread * factor
+            yield rows, inverse, inverse * over_c * np.reciprocal(root), spread * factor
 
     @cached_property
     def _factors(self) -> tuple[Complexes, Complexes]:
@@ -96,13 +102,21 @@ class Stage:
         return (self.weight * first + 0j).mT.copy(), (self.weight * second + 0j).mT.copy()
 
 
+def _square_root(w: Complexes) -> Complexes:
+    """np.sqrt, three times faster where Re w > 0, which is nearly everywhere."""
+    root = np.empty_like(w)
+    real = np.sqrt((abs(w) + abs(w.real)) * 0.5)
+    root.real, root.imag = real, 0.5 * w.imag / real
+    return np.sqrt(w, out=root, where=w.real < 0)
+
+
 class Sweep(NamedTuple):
     """The right-hand sides of the equations at some z, with their logarithmic derivatives."""
 
     values: Complexes  # one row a point, one column an unknown
     jacobian: Complexes
     drift: Complexes  # ∂ log values/∂ log z
-    pairs: Complexes  # γ_l x_l (g_l, t_l), by stage and point
+    gains: list[Complexes]  # x_l, as a column, for each stage
     coefficients: Complexes  # of the kernels in D
 
 
@@ -136,22 +150,24 @@ class Equations:
         count, unit = len(self.kernels), np.eye(self.size)
         values, drift = np.empty_like(u), np.zeros_like(u)
         jacobian = np.empty((*u.shape, self.size), dtype=complex)
-        pairs = np.empty((len(self.stages), z.size, 2), dtype=complex)
+        gains: list[Complexes] = []
         a, da = np.zeros_like(u[:, :count]), np.zeros_like(jacobian[:, :count])
         x, dlog_x = np.ones((z.size, 1), dtype=complex), np.zeros_like(u)
         for l, stage in reversed(list(enumerate(self.stages))):
-            own, source, out = stage.kernel, self.inputs[l], self.outputs[l]
-            g, t = u[:, own, None], u[:, source, None]
-            pairs[l] = stage.shape * x * u[:, [own, source]]
-            V, S, VV, VS, SS = stage.averages(pairs[l])[..., None]
-            dp = pairs[l, :, :1] * (dlog_x + unit[own])
-            dr = pairs[l, :, 1:] * (dlog_x + unit[source])
-            dV, dS = -VV * dp - VS * dr, -VS * dp - SS * dr
-            values[:, out, None] = g * V + t * S
-            jacobian[:, out] = g * (dV + V * unit[own]) + t * (dS + S * unit[source])
+            own, out = stage.kernel, self.outputs[l]
+            both = np.array([own, self.inputs[l]])
+            traces, units = u.take(both, axis=1), unit[both]  # g_l and t_l
+            gains.insert(0, x)
+            pair = stage.shape * x * traces
+            first, second = stage.averages(pair)
+            dfirst = (second * -pair[:, None]) @ (dlog_x[:, None] + units)
+            parts = traces * first
+            values[:, out] = parts[:, 0] + parts[:, 1]
+            jacobian[:, out] = (traces[:, None] @ dfirst)[:, 0] + parts @ units
+            V, S = first[:, :1], first[:, 1:]
             a[:, own, None] += x * V
-            da[:, own] += x * (dV + V * dlog_x)
-            x, dlog_x = x * S, dlog_x + dS / S
+            da[:, own] += x * (dfirst[:, 0] + V * dlog_x)
+            x, dlog_x = x * S, dlog_x + dfirst[:, 1] / S
         a[:, :1] += x
         da[:, 0] += x * dlog_x
 
@@ -161,14 +177,14 @@ class Equations:
         values[:, :count] = over_D @ weights
         jacobian[:, :count] = -(squares[:, None] * self.kernels) @ weights @ da
         drift[:, :count] = z[:, None] * (squares @ weights)
-        return Sweep(values, jacobian / values[..., None], drift / values, pairs, a)
+        return Sweep(values, jacobian / values[..., None], drift / values, gains, a)
 
     def tail(self, z: Complexes, u: Complexes) -> Floats:
         """The share of the m eigenvalues of K_L above Re z, for z next to the axis."""
         sweep = self.sweep(z, u)
         minus_D = z[:, None] - sweep.coefficients @ self.kernels
         total = abs(np.angle(minus_D)).mean(axis=1) - np.angle(z)
-        for stage, pair in zip(self.stages, sweep.pairs, strict=True):
-            inverse, angle = stage.potential(pair)
+        for stage, source, x in zip(self.stages, self.inputs, sweep.gains, strict=True):
+            inverse, angle = stage.potential(x, u[:, [stage.kernel, source]])
             total += (angle + inverse.imag) / stage.shape
         return total / np.pi
