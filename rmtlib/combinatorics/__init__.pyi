@@ -3,6 +3,7 @@ from .counting import limit_moment as limit_moment
 from .enumeration import contributing_matchings as contributing_matchings
 from .enumeration import typical_matchings as typical_matchings
 from .finite import finite_moment as finite_moment
+from .finite import first_moment_variance as first_moment_variance
 from .graphs import CoincidenceGraph as CoincidenceGraph
 from .graphs import admissible_graphs as admissible_graphs
 from .graphs import coincidence_graphs as coincidence_graphs
