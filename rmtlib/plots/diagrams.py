@@ -130,7 +130,8 @@ def draw_panels(
     floors = page[1] - (heads + bodies).cumsum()
     for n, picture in enumerate(pictures):
         row, column = divmod(n, columns)
-        titles[n].set_position((middles[column] / width, (floors[row] + bodies[row]) / page[1]))
+        baseline = floors[row] + bodies[row] + _GAP / 6
+        titles[n].set_position((middles[column] / width, baseline / page[1]))
         corner = np.array([middles[column], floors[row] + bodies[row] / 2]) - sizes[n] / 2
         draw_graph(picture, ax=fig.add_axes((*corner / page, *sizes[n] / page)), key=False)
     return fig
