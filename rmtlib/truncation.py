@@ -15,12 +15,16 @@ MAX_TAYLOR_DEGREE = 100
 _CIRCLE = np.exp(2j * np.pi * np.arange(1024) / 1024)
 _RADII = 2 ** np.arange(-12, 8, 1 / 16)  # in units of σ
 _PROBES = np.array([-0.5, -0.2, 0.3, 0.45])  # in units of the radius
+_TERMS = 64  # of the series at the probes, where the next one is below 2⁻⁶⁴
+_TRUSTED = 1e-8  # a coefficient's error, relative to f, past which f is taken not to be analytic
 
 
 def taylor_truncation(
     f: ActivationLike, degree: int, *, sigma_w: float = 1, sigma_x: float = 1
 ) -> Polynomial:
     """P_k of (4.1): the Taylor polynomial of f at 0, less its Gaussian mean.
+
+    ::
 
         P_k(x) = Σ_{j=1..k} f⁽ʲ⁾(0) (x^j − σ^j E Z^j)/j!,    σ = σ_w σ_x.
 
@@ -32,6 +36,8 @@ def taylor_truncation(
         Analytic at 0. A callable must accept complex numbers, as NumPy's functions do.
     degree : int
         k, from 1 to 100.
+    sigma_w, sigma_x : float
+        The standard deviations of the entries of W and X.
 
     Returns
     -------
@@ -54,7 +60,7 @@ def taylor_truncation(
         # Weigh each term by its Gaussian norm, which is what the spectrum feels.
         norms = np.sqrt(gaussian[::2])
         size = np.nanmax([*(abs(series) * norms), *abs(f(sigma * _PROBES))])
-        if (unsure := np.flatnonzero(~(error * norms <= 1e-8 * size))).size:
+        if (unsure := np.flatnonzero(~(error * norms <= _TRUSTED * size))).size:
             raise ValueError(
                 f"f = {f.name} has no Taylor coefficient of order {unsure[0]} at 0 that can be "
                 "computed: it must be analytic there, for complex input too. "
@@ -75,6 +81,8 @@ def hermite_truncation(
 ) -> HermiteE:
     """The centred polynomial of this degree that is nearest to f in Gaussian mean square.
 
+    ::
+
         Σ_{j=1..k} d_j He_j(x/σ)/j!,    d_j = E[f(σZ) He_j(Z)],    σ = σ_w σ_x.
 
     It has the θ₂ of f, and its θ₁ rises to that of f, whether f is smooth or not.
@@ -85,6 +93,8 @@ def hermite_truncation(
         Any activation.
     degree : int
         k, from 1 to 150.
+    sigma_w, sigma_x : float
+        The standard deviations of the entries of W and X.
 
     Returns
     -------
@@ -113,8 +123,9 @@ def _cauchy_series(f: Activation, sigma: float, degree: int) -> tuple[Floats, Fl
         values = _continued(f, sigma * radius * _CIRCLE)
         modes = np.fft.fft(values).real / _CIRCLE.size
         # An analytic f has no negative frequencies, and its series gives f back on the real axis.
-        misfit = _PROBES[:, None] ** np.arange(64) @ modes[:64] - f(sigma * radius * _PROBES)
-        noise = 4 * abs(np.r_[modes[-64:], misfit, EPS * abs(values).max()]).max()
+        misfit = _PROBES[:, None] ** np.arange(_TERMS) @ modes[:_TERMS]
+        misfit -= f(sigma * radius * _PROBES)
+        noise = 4 * abs(np.r_[modes[-_TERMS:], misfit, EPS * abs(values).max()]).max()
         powers = radius ** np.arange(degree + 1)
         estimate, bound = modes[: degree + 1] / powers, noise / powers
         if (abs(estimate - series) > 4 * (bound + error)).any():

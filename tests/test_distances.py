@@ -6,6 +6,8 @@ from scipy import integrate, stats
 
 from rmtlib import MarchenkoPastur, PenningtonWorah, ks_distance, wasserstein_distance
 
+pytestmark = pytest.mark.filterwarnings("error")  # a hint must not fire where it does not apply
+
 LAWS = [
     MarchenkoPastur(0.5),
     MarchenkoPastur(1, 1e-10),
@@ -33,16 +35,80 @@ def test_ks_sees_a_missing_atom_and_forgives_a_present_one():
     law = MarchenkoPastur(2)
     sample = law.ppf((np.arange(100) + 0.5) / 100)
     assert ks_distance(sample, law) == pytest.approx(0.005)
-    assert ks_distance(sample[50:], law) == pytest.approx(0.5, abs=0.01)
+    with pytest.warns(UserWarning, match="zeros"):
+        assert ks_distance(sample[50:], law) == pytest.approx(0.5, abs=0.01)
 
 
-@pytest.mark.parametrize("dtype", [np.float64, np.float32])
-def test_null_eigenvalues_from_a_solver_count_as_zero(dtype):
+def gram_eigenvalues(dtype):
     Y = np.random.default_rng(0).standard_normal((200, 100)).astype(dtype)
-    raw = np.linalg.eigvalsh(Y @ Y.T / 100)
+    return np.linalg.eigvalsh(Y @ Y.T / 100)
+
+
+HANDED_ON = {
+    "as they are": lambda x: x,
+    "float64": lambda x: x.astype(float),
+    "list": lambda x: x.tolist(),
+    "rescaled": lambda x: x.astype(float) * (1 + 1e-9),
+    "printed": lambda x: [float(f"{value:.8g}") for value in x],
+    "clipped": lambda x: x.clip(0).astype(float),
+    "moduli": lambda x: abs(x).tolist(),
+}
+
+
+@pytest.mark.parametrize("distance", [ks_distance, wasserstein_distance])
+@pytest.mark.parametrize("how", HANDED_ON)
+@pytest.mark.parametrize("dtype", [np.float64, np.float32])
+def test_null_eigenvalues_from_a_solver_count_as_zero(dtype, how, distance):
+    raw, law = gram_eigenvalues(dtype), MarchenkoPastur(2)
     assert raw[0] < 0 < raw[99]
-    clean = np.r_[np.zeros(100), raw[100:]]
-    assert ks_distance(raw, MarchenkoPastur(2)) == ks_distance(clean, MarchenkoPastur(2)) < 0.03
+    clean = distance(np.r_[np.zeros(100), raw[100:]], law)
+    assert distance(HANDED_ON[how](raw), law) == pytest.approx(clean, abs=1e-7)
+    assert clean < 0.03
+
+
+def test_single_precision_leaves_a_hard_edge_beside_the_atom_alone():
+    law = PenningtonWorah(1, 1, 1, 0.5)
+    x = law.ppf((np.arange(4000) + 0.5) / 4000)
+    assert np.sum((x > 0) & (x < 1e-5)) > 2
+    x[:2000] = np.linspace(-1e-9, 1e-9, 2000)
+    assert ks_distance(x.astype(np.float32).tolist(), law) == pytest.approx(1 / 8000, rel=0.01)
+
+
+def test_small_eigenvalues_with_no_sign_of_rounding_count_as_they_are():
+    law = MarchenkoPastur(2)
+    x = law.ppf((np.arange(100) + 0.5) / 100)
+    x[:50] = np.linspace(1e-8, 2e-8, 50)
+    with pytest.warns(UserWarning, match="float32, set them to 0"):
+        assert ks_distance(x, law) == pytest.approx(0.5)
+
+
+def test_rounding_that_hides_a_bulk_is_named():
+    law = PenningtonWorah(1, 1 - 1e-9, 0.3, 0.1)
+    x = law.ppf((np.arange(300) + 0.5) / 300) + 1e-7 * np.cos(np.arange(300))
+    with pytest.warns(UserWarning, match="rounding errors of 1e-07, which hide 23%"):
+        ks_distance(x, law)
+
+
+@pytest.mark.parametrize("distance", [ks_distance, wasserstein_distance])
+def test_a_wrong_number_of_zeros_is_named(distance):
+    Y = np.random.default_rng(0).standard_normal((200, 100))
+    squares = np.linalg.svdvals(Y) ** 2
+    with pytest.warns(UserWarning, match=r"law\.companion\(\)"):
+        distance(squares / 100, MarchenkoPastur(2))
+    with pytest.warns(UserWarning, match=r"law\.companion\(\)"):
+        distance(np.r_[np.zeros(100), squares / 200], MarchenkoPastur(0.5))
+    assert ks_distance(squares / 100, MarchenkoPastur(2).companion()) < 0.05
+    low_rank = PenningtonWorah(1, 1, 0.3, 0.1)
+    with pytest.warns(UserWarning, match="put the zeros back"):
+        distance(low_rank.ppf(np.linspace(0.901, 0.999, 50)), low_rank)
+
+
+@pytest.mark.parametrize("ratio", [0.25, 0.5, 0.9, 1, 1.1, 2, 4])
+def test_an_ordinary_wrong_law_gets_no_hint(ratio):
+    x = MarchenkoPastur(ratio).ppf((np.arange(400) + 0.5) / 400)
+    wrong = [MarchenkoPastur(c) for c in (0.25, 0.5, 0.9, 1, 1.1, 2, 4) if c != ratio]
+    wrong += [MarchenkoPastur(ratio, 1.5), PenningtonWorah(1, 1, ratio / 2, 0.5)]
+    assert min(ks_distance(x, law) for law in wrong) > 0.02
 
 
 def test_a_tiny_bulk_is_not_mistaken_for_the_atom():

@@ -1,9 +1,13 @@
+import subprocess
+import sys
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pytest
+from helpers import ROOT
 
 import rmtlib as rmt
-from rmtlib.plots import save_figure, use_style
+from rmtlib.plots import colors, save_figure, use_style
 from rmtlib.replication import FIGURE_FORMATS, FIGURE_PREFIX
 
 
@@ -32,6 +36,63 @@ def test_the_atom_is_shown_with_its_mass():
     model = rmt.Model("tanh", (50, 80), 60)
     ax = rmt.plot_spectrum(model.eigenvalues(0), model.law())
     assert line(ax, "atom").get_label() == "atom at 0: law 0.25, sample 0.25"
+    assert list(line(ax, "atom").get_ydata()) == [0]  # a mass has no height
+
+
+@pytest.mark.parametrize("hand_on", [np.asarray, np.float64, np.ndarray.tolist])
+def test_the_atom_is_counted_through_single_precision(hand_on):
+    Y = np.random.default_rng(0).standard_normal((80, 40), dtype=np.float32)
+    x = hand_on(np.linalg.eigvalsh(Y @ Y.T / 40))
+    ax = rmt.plot_spectrum(x, rmt.MarchenkoPastur(2), log=True, legend=False)
+    assert [text.get_text() for text in ax.texts] == ["atom at 0: law 0.5, sample 0.5"]
+    assert ax.get_xlim()[0] > 0.01
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_a_law_alone_and_a_rival(log):
+    law, rival = rmt.MarchenkoPastur(0.1), rmt.MarchenkoPastur(2)
+    ax = rmt.plot_spectrum(law=law, rival=rival, rival_label="other", log=log)
+    assert not ax.patches
+    x, y = (values[:-1] for values in line(ax, "other").get_data())
+    assert np.trapezoid(y, np.log10(x) if log else x) == pytest.approx(0.5, abs=1e-3)
+    assert ax.get_xlim()[0] < x[0] < x[-1] < ax.get_xlim()[1]
+    assert line(ax, "atom").get_label() == "atom at 0: law 0, dashed 0.5"
+
+
+@pytest.mark.parametrize("log", [False, True])
+@pytest.mark.parametrize("size", [(2.25, 2.25), (4, 3)])
+@pytest.mark.parametrize("shape", [(40, 200, 100), (100, 100, 100), (400, 40, 4000)])
+def test_the_legend_is_in_the_figure_and_off_the_data(shape, size, log):
+    model = rmt.Model("tanh", shape[:2], shape[2])
+    with plt.rc_context():
+        use_style()
+        figure, ax = plt.subplots(figsize=size)
+        rmt.plot_spectrum(model.eigenvalues(0), model.law(), ax=ax, log=log, sample_label="mine")
+        ax.set_title("title")
+        figure.draw_without_rendering()
+    assert ax.get_legend().get_texts()[0].get_text() == "mine"
+    box = ax.get_legend().get_window_extent()
+    assert figure.bbox.count_contains(box.corners()) == 4
+    assert ax.bbox.height > 0.5 * figure.bbox.height
+    for artist in [*ax.lines, *ax.patches]:
+        path = artist.get_transform().transform_path(artist.get_path())
+        assert not path.intersects_bbox(box, filled=False)
+
+
+def test_a_comb_of_tiny_bulks_is_drawn_as_its_mean_and_keeps_its_area():
+    law = rmt.DataLaw([1] * 160 + list(np.geomspace(10, 1e4, 40)), ratio=100).companion()
+    assert len(law.intervals) > 30
+    x, y = line(rmt.plot_spectrum(law=law, log=True), "limit law").get_data()
+    assert np.nansum(np.diff(np.log10(x)) * (y[1:] + y[:-1]) / 2) == pytest.approx(1, abs=0.01)
+    tail = y[x > 2000]
+    assert tail.max() < 2.5 * np.median(tail)
+
+
+def test_panels_that_share_an_axis_keep_the_tallest_in_view():
+    _, axes = plt.subplots(1, 2, sharey=True)
+    for ax, ratio in zip(axes, [0.01, 0.3], strict=True):
+        rmt.plot_spectrum(law=rmt.MarchenkoPastur(ratio), ax=ax)
+    assert axes[0].get_ylim()[1] > rmt.MarchenkoPastur(0.01).pdf(1)
 
 
 @pytest.mark.parametrize("log", [False, True])
@@ -84,6 +145,27 @@ def test_the_style_overrides_the_users_settings():
     with plt.rc_context({"axes.grid": True}):
         use_style()
         assert not plt.rcParams["axes.grid"]
+
+
+def test_the_styles_cycle_is_made_of_the_named_colours():
+    with plt.rc_context():
+        use_style()
+        cycle = [color.upper() for color in plt.rcParams["axes.prop_cycle"].by_key()["color"]]
+    entries = [colors.entry(name) for name in ("rademacher", "uniform", "laplace")]
+    named = [colors.SIMULATION, colors.OUTLIER, colors.THEORY, colors.WRONG]
+    assert sorted(cycle) == sorted(named + entries)
+
+
+def test_subpackages_load_on_first_use_and_stay_out_of_a_star_import():
+    code = """if True:
+        import sys, rmtlib
+        assert rmtlib.laws.Law is rmtlib.Law and "matplotlib" not in sys.modules
+        rmtlib.plots.use_style()
+        data = model = 1
+        from rmtlib import *
+        assert data == model == 1
+    """
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
 
 
 def test_one_eigenvalue_in_a_tiny_bulk_is_not_a_spike():

@@ -20,7 +20,7 @@ def limit_law(
     sigma_w: float = 1.0,
     sigma_x: float = 1.0,
 ) -> Law:
-    """The limit law of the eigenvalues of YY*/m for the activation f, once centred.
+    """The limit law of the eigenvalues of ``YY*/m`` for the activation f, once centred.
 
     Parameters
     ----------
@@ -38,6 +38,12 @@ def limit_law(
     Law
         For one layer, `MarchenkoPastur` if θ₂ = 0 and `PenningtonWorah` otherwise.
         For more, `DeepLaw`.
+
+    Examples
+    --------
+    >>> law = limit_law("tanh", phi=0.4, psi=0.2)
+    >>> law.atom, len(law.intervals), round(law.mean(), 4)
+    (0.5, 2, 0.3943)
     """
     phi = positive("phi", phi)
     ratios = tuple(positive("psi", value) for value in np.atleast_1d(np.array(psi, dtype=object)))

@@ -10,17 +10,25 @@ from ..validation import Complexes, as_numbers
 from ._solvers.physical_root import companion_roots
 from .pennington_worah import PenningtonWorah
 
+_REACH = 1e50  # of z/θ₁ and its inverse: the coefficients hold its square, and the roots more
+
 
 @dataclass(frozen=True)
 class Quartic:
     """Theorem 2.3 solved for z, as a function of t = zGG̃/ψ.
 
-    Each method takes t, real or complex, a number or an array::
-
-        h = (θ₁ − θ₂)t + θ₂t/(1 − θ₂t)      g₁ = 1 + ψh = −zG      g₂ = 1 + φh = −zG̃
-        z = g₁g₂/(ψt)                       e = d log z/d log t
-
     The physical branch is the one on which t ≈ 1/(ψz) for large z; it ends at the edges, e = 0.
+
+    Parameters
+    ----------
+    theta1, theta2, phi, psi : float
+        As for `PenningtonWorah`. They are not checked.
+
+    Examples
+    --------
+    >>> curve = Quartic(1, 0, 1, 1)  # Marchenko–Pastur, whose upper edge is 4
+    >>> curve.e(1.0), curve.z(1.0)
+    (0.0, 4.0)
     """
 
     theta1: float
@@ -29,27 +37,93 @@ class Quartic:
     psi: float
 
     def h(self, t: Any) -> Any:
-        """h = H − 1."""
+        """h = (θ₁ − θ₂)t + θ₂t/(1 − θ₂t).
+
+        Parameters
+        ----------
+        t : complex or ndarray
+            The parameter of the curve.
+
+        Returns
+        -------
+        complex or ndarray
+            H − 1, with H as in Theorem 2.3.
+        """
         return (self.theta1 - self.theta2) * t + self.theta2 * t / (1 - self.theta2 * t)
 
     def dh(self, t: Any) -> Any:
-        """h′(t)."""
+        """h′ = θ₁ − θ₂ + θ₂/(1 − θ₂t)².
+
+        Parameters
+        ----------
+        t : complex or ndarray
+            The parameter of the curve.
+
+        Returns
+        -------
+        complex or ndarray
+            The derivative of `h`.
+        """
         return self.theta1 - self.theta2 + self.theta2 / (1 - self.theta2 * t) ** 2
 
     def g1(self, t: Any) -> Any:
-        """g₁ = −zG."""
+        """g₁ = 1 + ψh.
+
+        Parameters
+        ----------
+        t : complex or ndarray
+            The parameter of the curve.
+
+        Returns
+        -------
+        complex or ndarray
+            −zG.
+        """
         return 1 + self.psi * self.h(t)
 
     def g2(self, t: Any) -> Any:
-        """g₂ = −zG̃."""
+        """g₂ = 1 + φh.
+
+        Parameters
+        ----------
+        t : complex or ndarray
+            The parameter of the curve.
+
+        Returns
+        -------
+        complex or ndarray
+            −zG̃.
+        """
         return 1 + self.phi * self.h(t)
 
     def z(self, t: Any) -> Any:
-        """The point z at which t solves the equation."""
+        """z = g₁g₂/(ψt).
+
+        Parameters
+        ----------
+        t : complex or ndarray
+            The parameter of the curve.
+
+        Returns
+        -------
+        complex or ndarray
+            The point at which t solves the equation.
+        """
         return self.g1(t) * self.g2(t) / (self.psi * t)
 
     def e(self, t: Any) -> Any:
-        """The logarithmic slope of z(t)."""
+        """e = th′(ψ/g₁ + φ/g₂) − 1.
+
+        Parameters
+        ----------
+        t : complex or ndarray
+            The parameter of the curve.
+
+        Returns
+        -------
+        complex or ndarray
+            d log z/d log t, which is 0 at an edge.
+        """
         return t * self.dh(t) * (self.psi / self.g1(t) + self.phi / self.g2(t)) - 1
 
 
@@ -78,13 +152,25 @@ def quartic_roots(z: ArrayLike, theta1: float, theta2: float, phi: float, psi: f
     law = PenningtonWorah(theta1, theta2, phi, psi)
     z = as_numbers("z", z, complex)
     known = ~np.isnan(z)
-    if (wrong := known & ~((abs(z) >= 1e-50 * law.theta1) & (abs(z) <= 1e50 * law.theta1))).any():
+    in_reach = (law.theta1 / _REACH <= abs(z)) & (abs(z) <= law.theta1 * _REACH)
+    if (wrong := known & ~in_reach).any():
         raise ValueError(f"z must have a modulus between 1e-50·θ₁ and 1e50·θ₁, not {z[wrong][0]}")
+    G = -_all_solutions(law, z[known]) / z[known][:, None]
+    physical = law.stieltjes(z[known])
+    G = np.take_along_axis(G, np.argsort(abs(G - physical[:, None]), axis=1), axis=1)
+    G[:, 0] = physical
+    roots = np.full((*z.shape, G.shape[1]), complex(np.nan, np.nan))
+    roots[known] = G
+    return roots
+
+
+def _all_solutions(law: PenningtonWorah, z: Complexes) -> Complexes:
+    """Every g₁ = −zG that solves the equation, one row a point, in no order."""
     r, delta, c, psi = law._root.r, law._root.delta, law.ratio, law.psi
     degree = 2 if r == 0 else 3 if delta == 0 else 4
 
     # In g = g₁, with θ₁t = k·g(cg + 1 − c), the equation is (g − 1)(1 − rt)/ψ = t − δrt².
-    k = law.theta1 / (psi * z[known][:, None])
+    k = law.theta1 / (psi * z[:, None])
     coefficients = (
         delta * r * k**2 * np.array([c**2, 2 * c * (1 - c), (1 - c) ** 2, 0, 0])
         - r * k / psi * np.array([0, c, 1 - 2 * c, c - 1, 0])
@@ -102,10 +188,4 @@ def quartic_roots(z: ArrayLike, theta1: float, theta2: float, phi: float, psi: f
         for _ in range(3):
             step = newton_step(g)
             g = np.where(abs(newton_step(g - step)) < abs(step), g - step, g)
-
-    G, physical = -g / z[known][:, None], law.stieltjes(z[known])
-    G = np.take_along_axis(G, np.argsort(abs(G - physical[:, None]), axis=1), axis=1)
-    G[:, 0] = physical
-    roots = np.full((*z.shape, degree), complex(np.nan, np.nan))
-    roots[known] = G
-    return roots
+    return g

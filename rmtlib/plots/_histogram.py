@@ -119,7 +119,13 @@ def bin_edges(bulks: Floats, u: Floats, count: float, crowd: bool, scale: Scale)
 def _stops(bulks: Floats, width: float, keep_first: bool) -> list[float]:
     """The ends of the bulks, less those that would make a sliver of a bin."""
     stops = list(bulks[0] if keep_first else bulks[0, :1])
-    for end in bulks.ravel():
+    ends = bulks.flatten()
+    # Between two narrow bulks, cut mid-gap: bins that took a gap or not by turns would zigzag.
+    gaps = ends[1:-1].reshape(-1, 2)
+    narrow = np.diff(bulks)[:, 0] < width
+    crowded = narrow[:-1] & narrow[1:] & (np.diff(gaps)[:, 0] < width)
+    gaps[crowded] = gaps[crowded].mean(axis=1, keepdims=True)
+    for end in ends:
         if end - stops[-1] > width / 2:
             stops.append(end)
     return stops

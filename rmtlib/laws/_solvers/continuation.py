@@ -21,6 +21,12 @@ FLOOR = 1e-250  # below this z, products of many small factors would underflow
 CLOSE = 1e-5  # closer than this to an edge, relatively, doubles are not enough
 NEAR = 1e-11  # closer than this to an edge, rounding in z(p) hides the root from Newton
 
+_ROUNDING = 1e-13  # the relative error of z(p) after many layers: no miss can be smaller
+_CONVERGED = 1e-7  # after a relative Newton step this small, the error is its square
+_STEPS = 10  # of Newton's method; a guess that needs more is left to the descent
+_TABLES = (4, 32)  # points for each unit of a bulk's span, in the coarse table and the fine one
+_LEAST_STRIDE = 1e-6  # in log height: a descent that needs shorter strides is stuck
+
 
 def bisect(
     before: Callable[[Floats], Flags], low: Floats, high: Floats, probes: int = 1
@@ -127,7 +133,7 @@ class Inverse:
         summits = (ends[::2] * (1 - 1j) + ends[1::2] * (1 + 1j)) / 2
         places = (2 * np.arange(summits.size)[:, None] + [0, 0.5, 1]).ravel()
         logs = np.log(np.column_stack([ends[::2], summits, ends[1::2]]).ravel())
-        for density in (4, 32):
+        for density in _TABLES:
             counts = 2 + (density * self.span).astype(int)
             bulk = np.repeat(np.arange(counts.size), counts - 1)
             angle = np.concatenate([np.arange(1, count) / count for count in counts])
@@ -156,7 +162,7 @@ class Inverse:
         """Newton's method for log z as a function of log p, and where its root is physical."""
         p, verified = guess.copy(), np.zeros(z.size, dtype=bool)
         todo, previous = np.arange(z.size), np.full(z.size, np.inf)
-        for _ in range(10):
+        for _ in range(_STEPS):
             at = p[todo]
             value, slope, physical = self.curve(at)
             miss = np.log(value / z[todo])
@@ -164,11 +170,13 @@ class Inverse:
             p[todo] = at * np.exp(-step / at)
             # The root must be clearly above the axis, or else on it and in a gap: many of the
             # other roots are real, and rounding could lift one of them.
-            above = (abs(step) < 1e-7 * at.imag) | (size < 1e-13) & (abs(step.imag) < at.imag / 10)
+            solved = size < _ROUNDING
+            above = abs(step) < _CONVERGED * at.imag
+            above |= solved & (abs(step.imag) < at.imag / 10)
             in_gap = np.searchsorted(self.roots, at.real) % 2 == 0
-            on_axis = (size < 1e-13) & (abs(at.imag) <= 1e-13 * abs(at.real)) & in_gap
+            on_axis = solved & (abs(at.imag) <= _ROUNDING * abs(at.real)) & in_gap
             verified[todo] = done = above & physical | on_axis
-            going = ~done & (size < np.maximum(previous, 1e-13))
+            going = ~done & (size < np.maximum(previous, _ROUNDING))
             todo, previous = todo[going], size[going]
             if not todo.size:
                 break
@@ -176,6 +184,7 @@ class Inverse:
 
     def _descend(self, z: Complexes) -> Complexes:
         """Follow the root down from far above each z, in strides that adapt to Newton's success."""
+        # From a tenth of the distance to the nearest edge, one stride reaches the axis.
         landing = abs(z - self.edges[self._nearest_edge(z)]).clip(NEAR * abs(z), abs(z)) / 10
         height = abs(z) + 4 * self.roots[-1]
         p, stride, todo = z + 1j * height, np.ones(z.size), np.arange(z.size)
@@ -187,11 +196,12 @@ class Inverse:
             stride[todo] *= np.where(verified, 2, 0.25)
             # A gap about to open has no edge yet, but also needs a slow approach.
             landing[todo[~verified & (lower == 0)]] /= 100
-            stuck = stride[todo] < 1e-6
+            stuck = stride[todo] < _LEAST_STRIDE
             # Only at a cusp, where a gap is just closing, may the descent stop a hair short.
             if (lost := stuck & (height[todo] > NEAR * abs(z[todo]))).any():
                 raise RuntimeError(
                     f"the physical root was lost on the way to z = {z[todo][lost][0]}"
                 )
-            todo = todo[~stuck & (height[todo] > 1e-15 * abs(z[todo]))]
+            landed = height[todo] <= 1e-15 * abs(z[todo])  # the rest is lost in rounding z
+            todo = todo[~(stuck | landed)]
         return p
