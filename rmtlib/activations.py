@@ -15,50 +15,61 @@ ActivationLike: TypeAlias = str | Callable[..., Any]
 
 
 def identity(x: Array) -> Array:
+    """x."""
     return +x
 
 
 def sigmoid(x: Array) -> Array:
+    """1/(1 + e⁻ˣ)."""
     return (1 + np.tanh(x / 2)) / 2
 
 
 def softplus(x: Array) -> Array:
+    """log(1 + eˣ)."""
     return np.log1p(np.exp(x)) if np.iscomplexobj(x) else np.logaddexp(0, x)
 
 
 def relu(x: Array) -> Array:
+    """max(x, 0)."""
     return np.maximum(x, 0)
 
 
 def leaky_relu(x: Array) -> Array:
+    """max(x, x/100)."""
     return np.maximum(x, 0.01 * x)
 
 
 def elu(x: Array) -> Array:
+    """x above 0, and eˣ − 1 below."""
     return np.maximum(x, 0) + np.expm1(np.minimum(x, 0))
 
 
 def gelu(x: Array) -> Array:
+    """x·P(Z ≤ x) for a standard normal Z."""
     from scipy import special
 
     return x * special.ndtr(x)
 
 
 def silu(x: Array) -> Array:
+    """x/(1 + e⁻ˣ)."""
     return x * sigmoid(x)
 
 
 def erf(x: Array) -> Array:
+    """The error function."""
     from scipy import special
 
     return special.erf(x)
 
 
 def hermite2(x: Array) -> Array:
+    """x² − 1."""
     return x * x - 1
 
 
 def hermite3(x: Array) -> Array:
+    """x³ − 3x."""
     return x * (x * x - 3)
 
 

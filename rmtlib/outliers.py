@@ -12,6 +12,8 @@ from .entries import EntryLike, entry_law
 from .laws.quartic import Quartic
 from .validation import Floats
 
+_ROUNDING = 1e-12  # of a strength, relative to θ₁: the error of the Hermite coefficients
+
 
 def predict_outliers(
     d: Floats,
@@ -28,6 +30,24 @@ def predict_outliers(
     The norms and the means of the rows of W and the columns of X add a part of rank three to Y.
     Each of its strengths s gives an eigenvalue z(1/s), provided that t = 1/s lies on the physical
     branch of the quartic: above the bulks if s > θ₂, and in the gap if s < θ₂.
+
+    Parameters
+    ----------
+    d : ndarray
+        d₀ to d₃.
+    theta1, theta2 : float
+        θ₁ and θ₂ of f.
+    widths : (int, int)
+        n₀ and n₁.
+    m : int
+        The number of samples.
+    weights, data : str or frozen scipy.stats distribution
+        The laws of the entries of W and of X.
+
+    Returns
+    -------
+    ndarray
+        At most three values.
     """
     n0, n1 = widths
     (skew_w, spread_w), (skew_x, spread_x), a = _shape(weights), _shape(data), d[2] / 2
@@ -41,7 +61,7 @@ def predict_outliers(
     s = np.linalg.svd(low_rank / math.sqrt(theta1), compute_uv=False) ** 2
     quartic = Quartic(1.0, theta2 / theta1, n0 / m, n0 / n1)
     # s = 0 is no direction at all, and s = θ₂ is one more direction of the linear part.
-    t = 1 / s[(s > 1e-12) & (abs(s - quartic.theta2) > 1e-12)]
+    t = 1 / s[(s > _ROUNDING) & (abs(s - quartic.theta2) > _ROUNDING)]
     t = t[(quartic.g1(t) > 0) & (quartic.g2(t) > 0)]
     return theta1 * np.sort(quartic.z(t[quartic.e(t) < 0]))
 

@@ -19,6 +19,12 @@ _OFFSET = math.pi / 1000  # keeps nodes off 0, where sin(x)/x and the like are u
 _MAX_SPLITS = 80
 _MAX_PANELS = 100_000
 
+# All relative to the standard deviation of f, or its square, and well inside the 1e-9 we promise.
+_NEGLIGIBLE_TAIL = 1e-11
+_PANEL_ERROR = 1e-15  # small enough for all the panels together
+_TOTAL_ERROR = 1e-10
+_NOISY_ERROR = 1e-6  # the best that an f computed in single precision allows
+
 
 class Rule(NamedTuple):
     """E g(Z) ≈ Σ root² g(z). Roots of the weights are kept so that squares do not overflow."""
@@ -38,7 +44,22 @@ class Rule(NamedTuple):
 
 
 def adapt(f: Callable[[Floats], Floats], sigma: float, name: str) -> Rule:
-    """A rule for integrals of f(σZ), and its square, against polynomials in Z."""
+    """A rule for integrals of f(σZ), and its square, against polynomials in Z.
+
+    Parameters
+    ----------
+    f : callable
+        It takes arrays.
+    sigma : float
+        σ.
+    name : str
+        What to call f if it is refused.
+
+    Returns
+    -------
+    Rule
+        With the values of f(σz) at its nodes.
+    """
     width = 1 / (16 * min(max(sigma, 1), 64))
     for reach in _REACHES:
         left = np.arange(-reach, reach, width) + _OFFSET
@@ -46,7 +67,7 @@ def adapt(f: Callable[[Floats], Floats], sigma: float, name: str) -> Rule:
         mean, deviation = rule.moments()
         outer = np.abs(rule.z) > reach - 1
         tail = np.abs(rule.values[outer] - mean) * np.exp(-(rule.z[outer] ** 2) / 4)
-        if tail.max() <= 1e-11 * deviation:
+        if tail.max() <= _NEGLIGIBLE_TAIL * deviation:
             return rule
     raise ValueError(
         f"the Gaussian variance of f = {name} does not converge: |f(x)| must grow more slowly "
@@ -74,7 +95,7 @@ def _refine(
         size = 1 + np.abs(centred * envelope).max(axis=1)
         error = roughness * envelope.max(axis=1) * size * width
         rounding = 8 * EPS * np.abs(panels.values).max(axis=1) / deviation
-        rough = (error > 1e-15) & (roughness > rounding)
+        rough = (error > _PANEL_ERROR) & (roughness > rounding)
 
         # Panels multiply when f is noisy (single precision, say); depth runs out at a pole.
         crowded = rough.sum() > _MAX_PANELS / 2
@@ -86,7 +107,7 @@ def _refine(
 
     resolution = np.spacing(np.abs(rule.z).clip(min=width))
     spike = np.max(((rule.values - mean) / deviation * np.exp(-(rule.z**2) / 4)) ** 2 * resolution)
-    if error[rough].sum() > (1e-6 if crowded else 1e-10) or spike > 1e-10:
+    if error[rough].sum() > (_NOISY_ERROR if crowded else _TOTAL_ERROR) or spike > _TOTAL_ERROR:
         worst = sigma * left[np.argmax(error)]
         raise ValueError(
             f"the Gaussian variance of f = {name} does not converge near x = {worst:z.3f}: "

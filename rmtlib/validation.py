@@ -1,4 +1,8 @@
-"""Argument checks, type aliases and constants that the whole library shares."""
+"""Argument checks, type aliases and constants that the whole library shares.
+
+A check takes the argument's name and its value. It returns the value in its proper type, or raises
+a `ValueError` that names both and says what would work.
+"""
 
 import copy
 import math
@@ -32,21 +36,56 @@ def _number(value: Any) -> float:
 
 
 def positive(name: str, value: Any) -> float:
-    """Return `value` as a float, or refuse it unless it is finite and above 0."""
+    """Refuse `value` unless it is finite and above 0.
+
+    Parameters
+    ----------
+    name : str
+        The argument's name, for the message.
+    value : object
+
+    Returns
+    -------
+    float
+    """
     if not 0 < _number(value) < math.inf:
         raise ValueError(f"{name} must be a finite number above 0, not {value!r}")
     return float(value)
 
 
 def nonnegative(name: str, value: Any) -> float:
-    """Return `value` as a float, or refuse it unless it is finite and at least 0."""
+    """Refuse `value` unless it is finite and at least 0.
+
+    Parameters
+    ----------
+    name : str
+        The argument's name, for the message.
+    value : object
+
+    Returns
+    -------
+    float
+    """
     if not 0 <= _number(value) < math.inf:
         raise ValueError(f"{name} must be a finite number, 0 or above, not {value!r}")
     return float(value)
 
 
 def integer(name: str, value: Any, least: int = 1) -> int:
-    """Return `value` as an int, or refuse it. A whole float such as 1e6 will do."""
+    """Refuse `value` unless it is a whole number. A whole float such as 1e6 will do.
+
+    Parameters
+    ----------
+    name : str
+        The argument's name, for the message.
+    value : object
+    least : int
+        The smallest that is allowed.
+
+    Returns
+    -------
+    int
+    """
     exact = isinstance(value, numbers.Integral) and not isinstance(value, bool)
     if not (exact or _number(value).is_integer()) or value < least:
         raise ValueError(f"{name} must be a whole number, {least} or above, not {value!r}")
@@ -54,14 +93,38 @@ def integer(name: str, value: Any, least: int = 1) -> int:
 
 
 def flag(name: str, value: Any) -> bool:
-    """Return `value` as a bool, or refuse it: the text "False" would count as true."""
+    """Refuse `value` unless it is True or False: the text "False" would count as true.
+
+    Parameters
+    ----------
+    name : str
+        The argument's name, for the message.
+    value : object
+
+    Returns
+    -------
+    bool
+    """
     if not isinstance(value, numbers.Integral | np.bool_) or value not in (0, 1):
         raise ValueError(f"{name} must be True or False, not {value!r}")
     return bool(value)
 
 
 def as_numbers(name: str, values: ArrayLike, dtype: type = float) -> NDArray[Any]:
-    """`values` as an array of `dtype`; text is refused, and no imaginary part is dropped."""
+    """Refuse `values` unless they are numbers; no imaginary part is dropped.
+
+    Parameters
+    ----------
+    name : str
+        The argument's name, for the message.
+    values : array_like
+    dtype : float or complex
+
+    Returns
+    -------
+    ndarray
+        A copy, of that type.
+    """
     kinds, what = ("biufcO", "numbers") if dtype is complex else ("biufO", "real numbers")
     try:
         array = np.asarray(values)
@@ -73,14 +136,35 @@ def as_numbers(name: str, values: ArrayLike, dtype: type = float) -> NDArray[Any
 
 
 def within(name: str, value: Any, limit: float) -> float:
-    """`value` as a float, refused unless it lies between 1/limit and limit."""
+    """Refuse `value` unless it lies between 1/limit and limit.
+
+    Parameters
+    ----------
+    name : str
+        The argument's name, for the message.
+    value : object
+    limit : float
+
+    Returns
+    -------
+    float
+    """
     if not 1 / limit <= positive(name, value) <= limit:
         raise ValueError(f"{name} must lie between {1 / limit:g} and {limit:g}, not {value}")
     return float(value)
 
 
 def variances(theta1: Any, theta2: Any) -> tuple[float, float]:
-    """θ₁ and θ₂ as floats, refused unless 0 ≤ θ₂ ≤ θ₁."""
+    """Refuse θ₁ and θ₂ unless 0 ≤ θ₂ ≤ θ₁.
+
+    Parameters
+    ----------
+    theta1, theta2 : object
+
+    Returns
+    -------
+    tuple of float
+    """
     theta1, theta2 = within("theta1", theta1, MAX_SCALE), nonnegative("theta2", theta2)
     if theta2 > theta1:
         raise ValueError(f"theta2 must be at most theta1 = {theta1}, not {theta2}")
@@ -88,7 +172,16 @@ def variances(theta1: Any, theta2: Any) -> tuple[float, float]:
 
 
 def generator(rng: Seed) -> np.random.Generator:
-    """The generator for `rng`. A seed always gives the same stream; a generator moves on."""
+    """The generator for `rng`. A seed always gives the same stream; a generator moves on.
+
+    Parameters
+    ----------
+    rng : int, numpy.random.SeedSequence, numpy.random.Generator or None
+
+    Returns
+    -------
+    numpy.random.Generator
+    """
     if isinstance(rng, np.random.SeedSequence):
         rng = copy.deepcopy(rng)  # spawning would change the caller's
     try:
@@ -102,9 +195,19 @@ def generator(rng: Seed) -> np.random.Generator:
 
 
 def spawn(rng: Seed, count: int, branch: int | None = None) -> list[np.random.SeedSequence]:
-    """`count` independent seeds. Each `branch` gives a family of its own from the same `rng`.
+    """Independent seeds. Use this and not ``Generator.spawn``, which ignores the state.
 
-    Use this and not ``Generator.spawn``, which ignores the state of the generator.
+    Parameters
+    ----------
+    rng : int, numpy.random.SeedSequence, numpy.random.Generator or None
+        A generator counts by its state alone, and moves on.
+    count : int
+    branch : int, optional
+        Each gives a family of seeds of its own from the same `rng`.
+
+    Returns
+    -------
+    list of numpy.random.SeedSequence
     """
     source = generator(rng)
     root: Any = source.bit_generator.seed_seq
@@ -116,7 +219,17 @@ def spawn(rng: Seed, count: int, branch: int | None = None) -> list[np.random.Se
 
 
 def require_memory(what: str, nbytes: float) -> None:
-    """Refuse a computation that needs more memory than this process may have."""
+    """Refuse a computation that needs more memory than this process may have.
+
+    That is the least of the machine's memory, the limit of its container, and what ``ulimit``
+    leaves.
+
+    Parameters
+    ----------
+    what : str
+        The computation, for the message.
+    nbytes : float
+    """
     if nbytes < _ALWAYS_AFFORDABLE:
         return
     limit, holder = min(_memory_limits())

@@ -1,3 +1,4 @@
+import functools
 import math
 
 import mpmath as mp
@@ -72,3 +73,47 @@ def test_text_is_never_evaluated(tmp_path):
 def test_refusals(f, message):
     with pytest.raises(ValueError, match=message):
         resolve(f)
+
+
+_ramp = np.vectorize(lambda x: max(0, x))
+
+
+@pytest.mark.parametrize(
+    ("f", "same"),
+    [
+        (_ramp, "relu"),
+        (lambda x: _ramp(x), "relu"),
+        (np.vectorize(lambda x: max(0, x), otypes=[float]), "relu"),
+        (np.vectorize(lambda x: min(1, max(-3, x))), lambda x: np.clip(x, -3, 1)),
+        (lambda x: np.vectorize(lambda y: max(-3, y))(x), lambda x: np.maximum(x, -3)),
+        (np.vectorize(lambda x: x > 0 and x), "relu"),
+    ],
+    ids=range(6),
+)
+def test_vectorize_does_not_cut_values_to_integers(f, same):
+    x = np.linspace(-4, 4, 30)
+    np.testing.assert_array_equal(resolve(f)(x), resolve(same)(x))
+
+
+def test_a_cut_that_cannot_be_undone_is_refused():
+    with pytest.raises(ValueError, match="otypes"):
+        resolve(lambda x: 0.5 * _ramp(x))
+
+
+def test_a_function_of_tensors_is_shown_the_wrapper():
+    with pytest.raises(ValueError, match=r"lambda x: f\(torch.as_tensor\(x\)\).numpy\(\)"):
+        resolve(lambda tensor: tensor.tanh())
+
+
+@pytest.mark.parametrize(
+    ("f", "name"),
+    [
+        (lambda x: x, "custom"),
+        (_ramp, "custom"),
+        (np.frompyfunc(lambda x: x, 1, 1), "custom"),
+        (functools.partial(np.maximum, 0), "maximum"),
+    ],
+    ids=range(4),
+)
+def test_anonymous_functions_get_a_name(f, name):
+    assert resolve(f).name == name

@@ -92,6 +92,7 @@ def test_a_draw_obeys_its_seed_and_leaves_the_samples_alone():
         (np.ma.masked_equal([[1, 2], [3, 9]], 9), {}, "row 1, column 1"),
         ([[0.1, 0.7], [0.2, 0.8], [0.3, 0.9]], {}, "row 1 .* equals the mean sample"),
         ([[1, 2], [0, 0]], {"center_samples": False}, "row 1 .* all zeros"),
+        ([[1, 2], [3, 5]], {"center_samples": "False"}, "center_samples must be True or False"),
         ([1, 2, 3], {}, "one row a sample"),
         (np.ones((5, 2, 2)), {}, "reshape"),
         (np.ones((0, 3)), {}, r"shape \(0, 3\)"),
@@ -107,8 +108,28 @@ def test_sizes_past_the_limit_are_refused_before_allocating():
     tracemalloc.start()
     with pytest.raises(ValueError, match="10,001 rows and the limit is 10,000"):
         rmt.DataModel("tanh", np.broadcast_to(1, (10_001, 1000)), 10)
-    with pytest.raises(ValueError, match="1000000000000.* GB of memory"):
+    with pytest.raises(ValueError, match=r"1000000000000.* GB of memory"):
         model.eigenvalues()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1e7
+
+
+@pytest.mark.parametrize(
+    "source", [np.random.default_rng(0), *np.random.default_rng(0).spawn(2)], ids=range(3)
+)
+def test_samples_drawn_from_the_same_seed_are_independent_of_the_weights(source):
+    X = source.standard_normal((200, 80))
+    model = rmt.DataModel("tanh", X, 200)
+    for rng in (0, np.random.default_rng(0)):
+        assert rmt.ks_distance(model.eigenvalues(rng), model.law()) < 0.04
+    # If W were X, each neuron would answer its own sample with √80.
+    linear = rmt.Network([rmt.Layer(200, "identity")], samples=X)
+    assert abs(np.diag(linear.features(0)).mean()) < 0.3
+
+
+def test_draws_follow_the_law():
+    model = rmt.DataModel("relu", FEW, 100)
+    draws = model.draws(5, rng=0)
+    assert len(set(draws[:, -1])) == 5
+    assert rmt.ks_distance(draws, model.law()) < 0.04

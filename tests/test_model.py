@@ -1,7 +1,9 @@
 import dataclasses
+import json
 import pickle
 import tracemalloc
 import warnings
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from scipy import stats
 
 import rmtlib as rmt
 from rmtlib.entries import NAMED
+from rmtlib.integrals import variance_slope
 
 sizes = st.integers(1, 30)
 
@@ -116,7 +119,7 @@ def test_memory_does_not_grow_with_m():
 
 @pytest.mark.parametrize("f", ["relu", "abs", "gelu", "cos", "hermite2"])
 def test_an_unstable_variance_map_warns_at_the_callers_line(f):
-    with pytest.warns(rmt.UnstableVarianceWarning, match="normalize_columns") as caught:
+    with pytest.warns(rmt.UnstableVarianceWarning, match="normalize_columns.*Network") as caught:
         rmt.Model(f, (9, 9, 9), 9)
     assert caught[0].filename == __file__
 
@@ -158,6 +161,20 @@ def test_a_blow_up_raises_at_whichever_depth_it_comes(dtype):
         (lambda: rmt.Model("tanh", (10**7, 10**7), 10**7).eigenvalues(), "GB of memory"),
         (lambda: rmt.Model("tanh", (1000, 1000), 10**12).features(), "GB of memory"),
         (lambda: rmt.Model("tanh", (10, 10), 10).eigenvalues(dtype=int), "dtype"),
+        (lambda: rmt.Model("tanh", (10, 10), 10**12).eigenvalues(0), "operations.*take m below"),
+        (lambda: rmt.Model("tanh", (999, 999), 10**7).eigenvalues(block_size=1), "block_size = 1,"),
+        (lambda: rmt.Model("tanh", (9, 9), 9, center="False"), "center must be True or False"),
+        (lambda: rmt.Model("tanh", (9, 9), 9, scale_first_layer="no"), "scale_first_layer must"),
+        (lambda: rmt.Model("tanh", (9, 9), 9, normalize_columns=[0]), "normalize_columns must"),
+        (lambda: rmt.Model("tanh", (9, 9), 9).draws(1, progress="False"), "progress must"),
+        (lambda: variance_slope("relu", center="False"), "center must"),
+        (lambda: rmt.Model("sigmoid", (9, 9, 9), 9, center=False).law(), "paper's.*Network"),
+        (
+            lambda: rmt.Model("relu", (3, 1, 3), 50, center=False, normalize_columns=True).features(
+                0
+            ),
+            "all zeros after layer 1.*normalize_columns=False",
+        ),
         (lambda: rmt.Model("tanh", (10, 10), 10).draws(0), "count"),
         (lambda: rmt.Model("tanh", (10, 10), 10).draws(1, rng=-1), "rng must"),
         (lambda: rmt.Model("tanh", (10, 10), 10).features(np.random.RandomState(0)), "rng must"),
@@ -180,3 +197,90 @@ def test_a_model_is_immutable_and_replace_makes_a_consistent_one():
     with pytest.raises(AttributeError):
         model.m = 5
     assert dataclasses.replace(model, f="cos").thetas == rmt.thetas("cos")
+
+
+@pytest.mark.filterwarnings("ignore::rmtlib.UnstableVarianceWarning")
+@pytest.mark.parametrize(
+    "case", json.loads((Path(__file__).parent / "reference" / "draws.json").read_text("utf-8"))
+)
+def test_an_integer_seed_gives_the_draw_of_the_first_release(case):
+    model = rmt.Model(**case["model"])
+    found = {
+        "eigenvalues": model.eigenvalues(7),
+        "second_draw": model.draws(2, 7)[1],
+        "first_neuron": model.features(7)[0],
+    }
+    if model.layers == 1:
+        found["ridge"] = model.simulate_ridge(0.1, 1, 0.2, rng=7, test_samples=9)
+    for name, values in found.items():  # Other processors round differently.
+        np.testing.assert_allclose(values, case[name], rtol=1e-10, atol=1e-13)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        rmt.Model("tanh", (5, 5), 5).eigenvalues,
+        lambda rng: rmt.Model("tanh", (5, 5), 5).draws(2, rng),
+        lambda rng: rmt.Model("tanh", (5, 5), 5).simulate_ridge(1, rng=rng, test_samples=5),
+        rmt.Network([rmt.Layer(5, "relu")], n0=5, m=9).features,
+        rmt.DataModel("tanh", np.eye(5), 5).features,
+    ],
+    ids=range(5),
+)
+def test_a_generator_counts_by_its_state(draw):
+    def jumped():
+        return np.random.Generator(np.random.PCG64(1).jumped(3))
+
+    restored, spawned, advanced = np.random.default_rng(8), jumped(), jumped()
+    restored.bit_generator.state = jumped().bit_generator.state
+    spawned.spawn(2)
+    advanced.random()
+    expected = draw(jumped())
+    for rng in (jumped(), restored, spawned, np.random.PCG64(1).jumped(3)):
+        assert np.array_equal(draw(rng), expected)
+    assert not np.array_equal(draw(advanced), expected)
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        rmt.Model("identity", [100] * 21, 100).eigenvalues,
+        rmt.Model("identity", [100] * 21, 100).layer_eigenvalues,
+        lambda rng: rmt.Model("identity", [40] * 21, 40).draws(2, rng),
+        lambda rng: rmt.Model("identity", [50] * 7, 50).eigenvalues(rng, dtype=np.float32),
+        rmt.Model("identity", [3] * 400, 3).eigenvalues,  # with wide gaps between them
+        rmt.Model(lambda x: x + 1e7, (50, 50), 50, center=False).eigenvalues,
+        rmt.Network([rmt.Layer(60, "identity")] * 20, n0=60, m=61).eigenvalues,
+        rmt.Network([rmt.Layer(60, "tanh", sigma_w=0.3)] * 20, n0=2, m=100).eigenvalues,
+    ],
+    ids=range(8),
+)
+def test_eigenvalues_lost_to_rounding_warn_at_the_callers_line(draw):
+    with pytest.warns(rmt.RoundingWarning, match="below the rounding") as caught:
+        draw(0)
+    assert caught[0].filename == __file__
+
+
+def test_eigenvalues_that_are_truly_null_do_not_warn():
+    with warnings.catch_warnings(action="error"):
+        rmt.Model("tanh", (30, 50, 60), 20).layer_eigenvalues(0)
+        rmt.Model("identity", (20, 6, 30), 40).eigenvalues(0)
+        rmt.Model("tanh", (200, 200), 200).eigenvalues(0, dtype=np.float32)
+        assert np.count_nonzero(rmt.Model("hermite2", (3, 40), 50).eigenvalues(0)) == 7
+
+
+def test_f_is_one_type_that_serves_as_a_name_and_as_a_function():
+    by_name, by_function = (rmt.Model(f, (5, 5), 5).f for f in ("relu", np.tanh))
+    assert type(by_name) is type(rmt.DataModel("relu", np.eye(3), 5).f)
+    assert (by_name, f"{by_name:>6}", ", ".join([by_name, "cos"])) == (
+        "relu",
+        "  relu",
+        "relu, cos",
+    )
+    assert {"relu": 1}[by_name] == {np.tanh: 1}[by_function]
+    assert (by_name(-2), by_name.name, by_function.__name__) == (0, "relu", "tanh")
+    assert rmt.standardize("relu") != by_name
+    assert rmt.Model(lambda x: x, (5, 5), 5).f != rmt.Model(lambda x: -x, (5, 5), 5).f
+    assert np.array_equal(
+        rmt.taylor_truncation(by_function, 5)(0.3), rmt.taylor_truncation(np.tanh, 5)(0.3)
+    )

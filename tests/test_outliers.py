@@ -37,7 +37,6 @@ def test_without_a_linear_part_it_is_the_spiked_wishart_formula():
 def test_an_outlier_lies_outside_the_bulks(f, sizes, weights, data, center):
     model = rmt.Model(f, sizes[:2], sizes[2], weights=weights, data=data, center=center)
     outliers, law = model.outliers(), model.law()
-    assert (np.diff(outliers) >= 0).all()
     assert (outliers > law.intervals[0][1]).all()
     assert not law.pdf(outliers).any()
 

@@ -27,6 +27,13 @@ def test_draws_are_independent_and_the_same_for_any_number_of_workers():
     assert np.array_equal(draws[:3], MODEL.draws(3, rng=7))
 
 
+@pytest.mark.parametrize("backend", ["multiprocessing", "threading"])
+def test_other_backends_give_the_same_draws_even_of_a_lambda(backend):
+    with joblib.parallel_config(backend=backend):
+        draws = MODEL.draws(3, rng=7, n_jobs=2)
+    assert np.array_equal(draws, MODEL.draws(3, rng=7))
+
+
 def test_the_same_call_runs_on_a_dask_cluster():
     from distributed import Client, LocalCluster
 

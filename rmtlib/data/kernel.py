@@ -15,13 +15,27 @@ from ..validation import Floats
 # Up to here the series is enough for any f: 0.85^150 < 3e-11.
 _SERIES_REACH = 0.85
 _GRID_POINTS, _GRID_REACH = 2**17, 12.0
+# Relative to θ₁:
+_NEGLIGIBLE_TERM = 1e-17  # below the rounding of the sum
+_NEGLIGIBLE_TAIL = 1e-10  # of the series; with more left over, f counts as rough
+_WORST_FIT = 2e-3  # in the slope near ρ = 1; jumps and narrow bumps stay inside it
 
 
 class Kernel:
     """ρ ↦ Φ(ρ) = Σ_{k≥1} d_k² ρ^k/k!, entry by entry, for ρ in [−1, 1].
 
-    The error is about 1e-10·θ₁, except at 0.85 < |ρ| < 1 for an f so rough that 150 terms
+    The error is about 1e-10·θ₁, except at ``0.85 < |ρ| < 1`` for an f so rough that 150 terms
     leave a tail. There it is below 1e-7·θ₁ with kinks, and 1e-4·θ₁ with jumps or narrow bumps.
+
+    Parameters
+    ----------
+    f : str or callable
+        The activation. Its mean does not matter.
+
+    Examples
+    --------
+    >>> Kernel("hermite2")(np.array([0.5, 1])).round(9)  # 2ρ²
+    array([0.5, 2. ])
     """
 
     def __init__(self, f: ActivationLike) -> None:
@@ -46,8 +60,8 @@ class _Part:
         self, g: Callable[[Floats], Floats], series: Floats, parity: int, variance: float
     ) -> None:
         self.g, self.parity, self.variance = g, parity, variance
-        self.series = series[: 1 + max(np.flatnonzero(series > 1e-17), default=0)]
-        self.rough = variance - series.sum() > 1e-10
+        self.series = series[: 1 + max(np.flatnonzero(series > _NEGLIGIBLE_TERM), default=0)]
+        self.rough = variance - series.sum() > _NEGLIGIBLE_TAIL
 
     def __call__(self, rho: Floats) -> Floats:
         values = self._sum(rho)
@@ -84,7 +98,7 @@ class _Part:
         widest = math.acos(_SERIES_REACH)
         fit = Chebyshev.interpolate(np.vectorize(slope), 31, domain=(0, widest))
         seam = self.variance - widest * fit(widest) - self._sum(np.array(_SERIES_REACH))
-        if max(abs(seam), *np.abs(fit.coef[-2:])) > 2e-3:
+        if max(abs(seam), *np.abs(fit.coef[-2:])) > _WORST_FIT:
             raise RuntimeError(
                 "f varies too fast for its kernel to be computed between samples of correlation "
                 f"beyond ±{_SERIES_REACH}: use a smoother f"

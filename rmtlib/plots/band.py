@@ -1,5 +1,7 @@
 """A measured spectrum against the band of a null model."""
 
+from typing import Any
+
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
@@ -33,21 +35,24 @@ def plot_band(
     ax.set(xscale="log", yscale="log", ylim=(bottom, top))
     ax.set(xlabel="rank, from the largest", ylabel="eigenvalue")
 
-    # A logarithmic axis has no 0, so zeros and stragglers lie on its lower end.
-    band = low.clip(min=bottom), high.clip(min=bottom)
     label = f"{100 * level:g}% band of the null"
-    ax.fill_between(ranks, *band, color=colors.THEORY, alpha=0.3, linewidth=0, label=label)
+    ax.fill_between(ranks, low, high, color=colors.THEORY, alpha=0.3, linewidth=0, label=label)
+    # A logarithmic axis has no 0, so zeros and stragglers are drawn on the x-axis.
+    small, on_the_axis = eigenvalues < bottom, ax.get_xaxis_transform()
     above, below = eigenvalues > high, eigenvalues < low
     for where, chosen, marker, color in (
         ("inside", ~above & ~below, ".", colors.SIMULATION),
         ("above", above, "^", colors.OUTLIER),
         ("below", below, "v", colors.OUTLIER),
     ):
-        if chosen.any():
-            cut = np.count_nonzero(eigenvalues[chosen] < bottom)
-            label = f"{chosen.sum()} {where}" + (f" ({cut} at or near 0)" if cut else "")
-            points = ranks[chosen], eigenvalues[chosen].clip(min=bottom)
-            ax.plot(*points, marker, color=color, markersize=3.5, clip_on=False, label=label)
+        if not chosen.any():
+            continue
+        style: dict[str, Any] = {"marker": marker, "markersize": 3.5, "color": color, "ls": ""}
+        label = f"{chosen.sum()} {where}"
+        if (cut := ranks[chosen & small]).size:
+            ax.plot(cut, 0 * cut, transform=on_the_axis, clip_on=False, **style)
+            label += f" ({cut.size} at or near 0)"
+        ax.plot(ranks[chosen & ~small], eigenvalues[chosen & ~small], label=label, **style)
     ax.legend(loc="lower left")
     return ax
 
