@@ -102,7 +102,7 @@ class TestNearlySquare:
                 v /= 1 + shape * N
             return 1 + N, v
 
-        origin = mp.findroot(lambda w: recursion(w)[0], (-0.1, -0.11))
+        origin = mp.findroot(lambda w: recursion(w)[0], (-0.35, -0.36))  # before any pole
 
         def z(s):
             a, v = recursion(origin + s)

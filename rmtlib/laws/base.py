@@ -72,6 +72,9 @@ class Law(ABC):
     ratio: float
     intervals: Intervals
     _mass: float  # of all the bulks together: 1 − atom
+    # A law whose density is approximate names the least mass that it resolves. Smaller values of F
+    # are then not sought by integrating that density.
+    _resolution = 0.0
 
     @abstractmethod
     def _pdf(self, x: Floats) -> Floats:
@@ -162,7 +165,7 @@ class Law(ABC):
         F = np.select([np.isnan(x), x < 0], [np.nan, 0.0], 1.0 - above)
         low, high = self.intervals[0]
         thin = (low < x) & (x < high) & (above > (1 - _THIN) * self._mass)
-        if thin.any():
+        if thin.any() and not self._resolution:
             thin &= x <= self._lower_tail.reach
             F[thin] = self.atom + self._lower_tail.mass(x[thin])
         return F[()]
@@ -208,15 +211,8 @@ class Law(ABC):
         at_level = np.array([self.support()[0], *self._edges[1::2]])
         x = np.where(np.isnan(p), np.nan, at_level[level])
         inside = (level > 0) & (p < levels[level])
-        thin = inside & (level == 1) & (p - self.atom < _THIN * self._mass)
-        if thin.any():
-            thin &= p - self.atom <= self._lower_tail.masses[-1]
-        if (rest := inside & ~thin).any():
-            x[rest] = self._invert(1.0 - p[rest], level[rest] - 1)
-            # At a very steep hard edge, even a large p has its quantile under the solver's floor.
-            thin |= rest & (x < 2 * floor(self._edges[1])) & (self._edges[0] == 0)
-        if thin.any():
-            x[thin] = self._lower_tail.quantile(p[thin] - self.atom)
+        if inside.any():
+            x[inside] = self._quantiles(p[inside], level[inside] - 1)
         return x[()]
 
     def median(self) -> float:
@@ -415,6 +411,28 @@ class Law(ABC):
         values = self._stieltjes(self._edges[0] / 2 * np.exp(1j * angle))
         return (np.exp(-1j * np.outer(np.arange(_TERMS), angle)) * values).real.mean(axis=1)
 
+    def _quantiles(self, p: Floats, bulk: NDArray[np.intp]) -> Floats:
+        """The quantiles that lie strictly inside the given bulks."""
+        mass, hard = p - self.atom, self._edges[0] == 0
+        if self._resolution:
+            if hard and mass.min() < self._resolution:
+                raise ValueError(
+                    f"p must pass the atom by at least {self._resolution:g}, the least mass that "
+                    f"this law resolves, not by {mass.min():g}"
+                )
+            return self._invert(1.0 - p, bulk)
+        x = np.empty_like(p)
+        thin = (bulk == 0) & (mass < _THIN * self._mass)
+        if thin.any():
+            thin &= mass <= self._lower_tail.masses[-1]
+        if not thin.all():
+            x[~thin] = self._invert(1.0 - p[~thin], bulk[~thin])
+        if hard:  # if it is very steep, even a large p has its quantile under the solver's floor
+            thin[~thin] = x[~thin] < 2 * floor(self._edges[1])
+        if thin.any():
+            x[thin] = self._lower_tail.quantile(mass[thin])
+        return x
+
     def _invert(self, tail: Floats, bulk: NDArray[np.intp]) -> Floats:
         """Solve 1 − F(x) = tail in the given bulks, by Newton's method inside a bracket.
 
@@ -436,7 +454,8 @@ class Law(ABC):
             # The error after a Newton step is about its square over the distance to an edge.
             to_edge = np.minimum(at - low[todo], high[todo] - at)
             settled = usable & (abs(newton - at) <= 1e-7 * to_edge)
-            exact = (abs(excess) <= 2 * EPS * tail[todo]) | (b - a <= 4 * EPS * b)
+            exact = abs(excess) <= 2 * EPS * tail[todo] + self._resolution / 1000
+            exact |= b - a <= 4 * EPS * b
             x[todo[exact]] = at[exact]
             todo = todo[~(settled | exact)]
             if not todo.size:

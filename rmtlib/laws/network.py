@@ -38,6 +38,7 @@ class NetworkLaw(Law):
         The unit of the last layer's eigenvalues.
     """
 
+    _resolution = 1e-12
     _equations: Equations
     _unit: float  # λ/z
     _table: Points
