@@ -226,7 +226,7 @@ def parallel_draws(
         draw = wrap_non_picklable_objects(draw, keep_wrapper=False)
     jobs = (delayed(_on_one_thread)(draw, seed) for seed in seeds)
     rows = Parallel(n_jobs=n_jobs, return_as="generator" if streams else "list")(jobs)
-    if _someone_is_watching() if progress is None else progress:
+    if someone_is_watching() if progress is None else progress:
         # An unasked-for bar waits a moment, so that short jobs leave no trace.
         rows = tqdm(rows, total=len(seeds), unit="draw", delay=0 if progress else 0.5)
     return np.array(list(rows))
@@ -246,7 +246,7 @@ def _blas() -> Any:
     return ThreadpoolController()
 
 
-def _someone_is_watching() -> bool:
+def someone_is_watching() -> bool:
     """True at a terminal and in JupyterLab; false under papermill and nbval: they take no input."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if kernel := getattr(shell, "kernel", None):

@@ -24,7 +24,7 @@ CLAIMS = {
     "Section 3.2": "For even f a long cycle contributes a θ₃ term of order 1/n₁",
     "Section 3.3": "The monomials of a polynomial add up to its θ₁ and θ₂",
     "Lemma 3.10": "The variance of a moment is O(1/n₁²)",
-    "Section 3.5": "Unbounded entries can be truncated without changing the law",
+    "Section 3.5": "Entries need only the tails (2.2), and need not be bounded",
     "Section 3.6": "Moments grow at most geometrically",
     "Section 3.7": "The moments satisfy the recursion that gives the quartic",
     "Section 4": "Taylor polynomials carry the result over to analytic f",
