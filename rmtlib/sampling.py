@@ -247,7 +247,13 @@ def _blas() -> Any:
 
 
 def someone_is_watching() -> bool:
-    """True at a terminal and in JupyterLab; false under papermill and nbval: they take no input."""
+    """Whether a person is there to see a progress bar or a widget.
+
+    Returns
+    -------
+    bool
+        True at a terminal and in JupyterLab; false under papermill and nbval, which take no input.
+    """
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if kernel := getattr(shell, "kernel", None):
         return bool(kernel.get_parent().get("content", {}).get("allow_stdin"))

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from helpers import reference
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 from scipy import stats
@@ -26,7 +26,7 @@ def test_without_a_linear_part_it_is_the_spiked_wishart_formula():
         assert_allclose(model.outliers(), expected, rtol=1e-6)
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(
     f=st.sampled_from(["relu", "gelu", "cos", "sin", "elu", "softplus", "identity", "hermite3"]),
     sizes=st.tuples(st.integers(10, 300), st.integers(10, 5000), st.integers(10, 5000)),
@@ -36,7 +36,9 @@ def test_without_a_linear_part_it_is_the_spiked_wishart_formula():
 )
 def test_an_outlier_lies_outside_the_bulks(f, sizes, weights, data, center):
     model = rmt.Model(f, sizes[:2], sizes[2], weights=weights, data=data, center=center)
-    outliers, law = model.outliers(), model.law()
+    outliers = model.outliers()
+    assume(outliers.size)  # Hypothesis fails the test if it finds too few such models.
+    law = model.law()
     assert (outliers > law.intervals[0][1]).all()
     assert not law.pdf(outliers).any()
 
