@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .distances import _rounding_level
+from .distances import rounding_level
 from .model._simulator import Simulator
 from .validation import EPS, Floats, Seed, as_numbers, integer, positive, require_memory
 
@@ -137,7 +137,7 @@ def compare(
 
     spectra = np.vstack([measured, others])
     # One level for all, so that zeros in single precision tie with exact ones.
-    spectra[np.abs(spectra) <= max(map(_rounding_level, spectra))] = 0
+    spectra[np.abs(spectra) <= max(map(rounding_level, spectra))] = 0
     if spectra.min() < 0:
         raise ValueError(
             f"{'eigenvalues' if spectra[0, 0] < 0 else 'null'} holds {spectra.min():.3g}, but a "

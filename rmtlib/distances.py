@@ -118,8 +118,20 @@ def checked_sample(eigenvalues: ArrayLike, law: Law) -> Floats:
     return sample
 
 
-def _rounding_level(x: Floats) -> float:
-    """How far from 0 a null eigenvalue may lie, judged by the values and not by their dtype."""
+def rounding_level(x: Floats) -> float:
+    """How far from 0 a null eigenvalue may lie, judged by the values and not by their dtype.
+
+    Parameters
+    ----------
+    x : ndarray
+        Finite eigenvalues.
+
+    Returns
+    -------
+    float
+        32 roundings of the largest: in single precision if every value is a float32, and otherwise
+        in double precision, or 32 times the overshoot below 0 if that lies between the two.
+    """
     largest = abs(x).max()
     double, single = _ROUNDINGS * EPS * largest, _ROUNDINGS * _SINGLE_EPS * largest
     with np.errstate(over="ignore"):
@@ -138,7 +150,7 @@ def _snap_to_zero(x: Floats, law: Law) -> Floats:
     """
     below_the_bulks = x <= law.intervals[0][0] / 2
     in_the_atom = np.arange(x.size) < round(law.atom * x.size)
-    return np.where((abs(x) <= _rounding_level(x)) & (below_the_bulks | in_the_atom), 0.0, x)
+    return np.where((abs(x) <= rounding_level(x)) & (below_the_bulks | in_the_atom), 0.0, x)
 
 
 def _rounding_doubt(raw: Floats, sample: Floats, law: Law) -> str | None:

@@ -54,7 +54,7 @@ def test_the_steeper_hard_edges_of_linear_networks(layers):
 def test_both_soft_tails_are_as_good_as_the_rounding_of_the_edges(ratio):
     for law in marchenko_pasturs(ratio):
         ((low, high),) = law.intervals
-        for distance in (1e-11, 1e-8, 1e-5, 1e-2):
+        for distance in (1e-13, 1e-11, 1e-8, 1e-5, 1e-2):
             rtol = max(1e-9, 50 * EPS / distance)
             x = low * (1 + distance)
             below = exact_masses(ratio, x)[0]

@@ -68,7 +68,7 @@ class DataLaw(ImplicitLaw):
         return self.ratio * float(np.mean(np.square(self.tau)))
 
     def _companion_var(self) -> float:
-        return self.ratio**2 * float(np.var(self.tau)) + self.ratio * self.mean() ** 2
+        return self.ratio**2 * float(np.asarray(self.tau).var()) + self.ratio * self.mean() ** 2
 
     def __repr__(self) -> str:
         return f"DataLaw(tau=<{np.size(self.tau)} eigenvalues>, ratio={self.ratio!r})"

@@ -19,6 +19,7 @@ FAR = 3  # anything this many times beyond the bulk would flatten it on a linear
 _SQUEEZES = ((0.85, 50), (0.97, FAR))
 _FAINT = 1e-3  # the share of a bulk that may be cut off with a long tail, or at a hard edge
 _EDGE_MARGIN = 0.04  # of the axis: an eigenvalue this near a bulk is not an outlier
+_FAR_MARGIN = 0.25  # the same for a bulk far out on a linear axis, as a share of its position
 _CROWD = 30  # more eigenvalues than this outside the bulks, in one draw, are no longer outliers
 _RIPPLE = 1.5  # in bins: a peak narrower than this cannot be compared with the histogram
 _SMALLEST = 1e-200  # where a logarithmic axis stops: Matplotlib's margins must stay floats
@@ -76,11 +77,13 @@ def body(law: Law, bulks: Floats, scale: Scale) -> Floats:
     return bulks
 
 
-def strays(u: Floats, bulks: Floats, span: float) -> NDArray[np.bool_]:
-    """Which eigenvalues lie clearly outside all the bulks, on an axis of length `span`."""
-    margin = _EDGE_MARGIN * span
-    started = np.searchsorted(bulks[:, 0] - margin, u, side="right")
-    ended = np.searchsorted(bulks[:, 1] + margin, u)
+def strays(u: Floats, bulks: Floats, binned: Floats) -> NDArray[np.bool_]:
+    """Which eigenvalues lie clearly outside all the bulks, of which `binned` is the `body`."""
+    margin = np.full(len(bulks), _EDGE_MARGIN * np.ptp(binned))
+    far = bulks[:, 0] > binned[-1, 1]
+    margin[far] = _FAR_MARGIN * bulks[far, 0]
+    started = np.searchsorted(np.sort(bulks[:, 0] - margin), u, side="right")
+    ended = np.searchsorted(np.sort(bulks[:, 1] + margin), u)
     return started == ended
 
 

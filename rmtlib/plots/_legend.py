@@ -49,7 +49,7 @@ def add_legend(ax: Axes, skyline: tuple[Floats, Floats]) -> None:
             break
     if top <= _HEADROOM * ax.get_ylim()[1]:
         ax.set_ylim(0, top)
-        ax.legend(loc=f"upper {side}", frameon=False, **style)
+        ax.legend(loc="upper right" if side == "right" else "upper left", frameon=False, **style)
     else:
         below = ax.transAxes + ScaledTranslation(0, -_X_LABELS, ax.figure.dpi_scale_trans)
         place: dict[str, Any] = {"bbox_to_anchor": (0.5, 0), "bbox_transform": below}

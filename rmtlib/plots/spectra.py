@@ -154,7 +154,7 @@ class _Picture:
         self.u = scale.to_axis(self.positive)
         bulks = histogram.visible_bulks(law, self.positive, scale)
         self.body = histogram.body(law, bulks, scale)
-        self.stray = histogram.strays(self.u, bulks, np.ptp(self.body))
+        self.stray = histogram.strays(self.u, bulks, self.body)
         self.crowd = histogram.is_crowd(self.stray, draws)
 
         most = 35 if is_small(ax) else 70
@@ -175,8 +175,8 @@ class _Picture:
             ax.set_xscale("log")
 
     def draw_histogram(self, label: str) -> None:
-        edges, style = self.scale.from_axis(self.edges), {"color": colors.SIMULATION, "alpha": 0.4}
-        self.ax.stairs(self.heights, edges, fill=True, label=label, **style)
+        edges, color = self.scale.from_axis(self.edges), colors.SIMULATION
+        self.ax.stairs(self.heights, edges, fill=True, color=color, alpha=0.4, label=label)
 
     def draw_law(self, law: Law, **style: Any) -> None:
         """Draw the density of the law, or of a rival, and make room for it."""

@@ -16,10 +16,10 @@ import numpy as np
 
 from ...validation import Complexes, Floats
 from ..base import Law
-from .continuation import Flags, Inverse
+from .continuation import NEAR, Flags, Inverse
 
-MAX_MOMENT = 300
-MAX_RATIO = 1e12
+MAX_MOMENT = 300  # the cost of a moment is the cube of its order, at each layer
+MAX_RATIO = 1e12  # a bulk is then 4e-6 of its position wide, still far above `NEAR`
 
 
 def free_step(moments: Floats, shape: float) -> Floats:
@@ -76,7 +76,11 @@ class ImplicitLaw(Law):
         return -self._shift(self._inverse(x)).imag / (np.pi * self.ratio) / x
 
     def _tail(self, x: Floats) -> Floats:
-        return self._tail_at(self._inverse(x))
+        tail, top = self._tail_at(self._inverse(x)), self.intervals[-1][1]
+        # This near the top, p is extrapolated and the tail cancels; the density is a square root.
+        if (near := x > (1 - NEAR) * top).any():
+            tail[near] = 2 / 3 * (top - x[near]) * self._pdf(x[near])
+        return tail
 
     def _gap_tails(self) -> Floats:
         return self._tail_at(self._inverse.roots[1:-1].reshape(-1, 2).mean(axis=1).astype(complex))
