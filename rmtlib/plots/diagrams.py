@@ -157,9 +157,9 @@ def _add_key(fig: Figure, pictures: Sequence[Sketch], width: float) -> float:
         legend = fig.legend(
             handles=samples, loc="lower center", ncols=columns, frameon=False, columnspacing=1.5
         )
-        size = legend.get_window_extent().size / fig.dpi
-        if size[0] <= width - _GAP or columns == 1:
-            return size[1] + _GAP / 2
+        box = legend.get_window_extent()
+        if box.width / fig.dpi <= width - _GAP or columns == 1:
+            return box.height / fig.dpi + _GAP / 2
         legend.remove()
     return 0
 

@@ -299,8 +299,8 @@ def _decorate(picture: Sketch, matching: Matching, layout: Layout, layers: int) 
     if layers == 2:  # bridges with one index share no entry, so a dashed line ties them
         for ell in sorted(matching.induced.bridges):
             middles = [along(link.curve, 0.5) for key, link in links.items() if key[1] == ell]
-            for a, b in pairwise(middles):
-                tie = np.linspace(a, b, 9, dtype=np.complex128)
+            for start, stop in pairwise(middles):
+                tie = np.linspace(start, stop, 9, dtype=np.complex128)
                 picture.strokes.append(_TIE.along(_dodge(tie, picture.marks)))
     return picture
 
