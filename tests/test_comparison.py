@@ -83,6 +83,7 @@ def test_it_rejects_a_wrong_gain_and_finds_a_planted_direction():
     null, wrong = (rmt.Network([rmt.Layer(100, "tanh", sigma_w=s)], n0=75, m=200) for s in (1, 1.2))
     draws, x = null.draws(99, 0), null.eigenvalues(1)
     assert rmt.compare(wrong.eigenvalues(1), draws).p_value == 0.01
+    assert len(rmt.compare(0.7 * x, draws).below) > 50
     spike = 1.5 * x[-1]
     assert_array_equal(rmt.compare([*x[1:], spike], draws).above[-1:], [spike])
     assert_array_equal(rmt.compare([*x[:-1], 1e3], draws).above, [1e3])
