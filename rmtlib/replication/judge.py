@@ -170,7 +170,9 @@ def limit(
         invisible = np.maximum(error, 2 * standard_error) <= visible
         # A small bias can stand still for a while, as two of its terms cancel.
         at_rest = (moved <= visible) & (error > visible)
-        return _Reading(error, abs(smaller - value), noise, moved, invisible, at_rest)
+        # Noise adds to a bias, and in an error too small to see it can hide the shrinking.
+        before = abs(smaller - value) + invisible * noise / SHRINKS
+        return _Reading(error, before, noise, moved, invisible, at_rest)
 
     others = {"a value three tolerances higher": predicted + 3 * visible}
     others |= {name: x for name, x in rivals.items() if not np.allclose(x, predicted, atol=0)}

@@ -13,6 +13,7 @@ from .execution import Job
 PARTS = ("faults", "seeds", "sweep")
 SEEDS = 10
 ALLOWED = 0.01  # the share of checks that may fail or be inconclusive over other seeds
+_UNDRAWN = {"MPLBACKEND": "agg"}  # Where only the checks count, rendering pictures wastes time.
 
 
 def audit(root: Path, names: Sequence[str], parts: Sequence[str] = ()) -> bool:
@@ -53,20 +54,20 @@ def plant(fault: Fault, root: Path, folder: Path) -> Job:
     (path,) = notebooks.find(root, [fault.notebook])
     if fault.file != IN_NOTEBOOK:
         fault.plant(Path(shutil.copytree(root / "rmtlib", folder / "rmtlib")))
-        return Job(path, formats="", env={"PYTHONPATH": str(folder)})
+        return Job(path, formats="", env=_UNDRAWN | {"PYTHONPATH": str(folder)})
     notebook = notebooks.read(path)
     cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
     for cell, source in zip(cells, fault.edit(*(cell.source for cell in cells)), strict=True):
         cell.source = source
     notebooks.write_whole(folder / path.name, notebooks.stored_form(notebook, []))
-    return Job(folder / path.name, cwd=path.parent, formats="")
+    return Job(folder / path.name, cwd=path.parent, formats="", env=_UNDRAWN)
 
 
 def seeds_pass(paths: Sequence[Path]) -> bool:
     """Whether all but 1% of the checks hold, and no notebook crashes, under other seeds."""
     seeds = {path: notebooks.defaults(notebooks.read(path)).get("seed") for path in paths}
     jobs = [
-        Job(path, {"seed": seed + step}, formats="")
+        Job(path, {"seed": seed + step}, formats="", env=_UNDRAWN)
         for path, seed in seeds.items()
         if seed is not None
         for step in range(1, SEEDS + 1)

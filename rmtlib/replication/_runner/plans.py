@@ -77,7 +77,7 @@ def _sizes(
     sizes = {name: [resized(size) for size in _items(defaults[name])] for name in names}
     if len(names) > 1 and rng.random() < SQUARE:
         equal = rng.choice([names, names[-2:]])
-        common = sizes[rng.choice(equal)][-1]
+        common = min(min(sizes[name]) for name in equal)  # so none passes twice its default
         sizes |= {name: [common] * len(sizes[name]) for name in equal}
     return {name: _like(defaults[name], items) for name, items in sizes.items()}
 
