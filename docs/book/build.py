@@ -48,7 +48,6 @@ def main() -> int:
     for folder in (SOURCE, SITE):
         shutil.rmtree(folder, ignore_errors=True)
     shutil.copytree(ROOT / "figures", SOURCE / "figures")
-    shutil.copy(ROOT / "CITATION.cff", SOURCE)
     for page in (ROOT / "docs").glob("*.md"):
         write(page.relative_to(ROOT), with_book_links(page.read_text("utf-8")))
 
