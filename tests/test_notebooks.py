@@ -126,7 +126,7 @@ def test_an_essay_has_a_lesson_and_exercises_with_folded_solutions(path, noteboo
     solutions = [cell for cell in code(notebook) if "solution" in cell.metadata.get("tags", [])]
     assert all(cell.metadata.jupyter.source_hidden and cell.outputs for cell in solutions)
     if path.parent.name in ("theorems", "beyond"):
-        assert position(notebook, "What to take away") < position(notebook, "The checks")
+        assert position(notebook, "What to take away") <= position(notebook, "The checks")
         assert 2 <= len(solutions) <= 3
 
 

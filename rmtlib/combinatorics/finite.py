@@ -274,7 +274,8 @@ def _centred(f: Exact) -> Exact:
     """f less the rounding in its Gaussian mean; a true mean is refused."""
     terms = [value * normal_moment(k) for k, value in enumerate(f)]
     mean = sum(terms)
-    if abs(mean) > ROUNDING * (sum(map(abs, terms)) + max(map(abs, f))):
+    size = sum(abs(term) for term in terms) + max(abs(value) for value in f)
+    if abs(mean) > ROUNDING * size:
         raise ValueError(
             f"coefficients must be those of a centred f, and its Gaussian mean is {float(mean):g}: "
             "subtract that from the first of them"

@@ -42,7 +42,13 @@ def that(condition: Any, message: str) -> None:
 
 
 def whole(
-    *, least: int = 1, most: float = math.inf, parity: str = "", why: str = "", **parameters: Any
+    *,
+    least: int = 1,
+    most: float = math.inf,
+    parity: str = "",
+    each: bool = False,
+    why: str = "",
+    **parameters: Any,
 ) -> None:
     """Refuse anything but whole numbers in a range.
 
@@ -51,10 +57,12 @@ def whole(
     least, most : int
         The ends of the range, included.
     parity : {"", "odd", "even"}
+    each : bool
+        Whether the parameters are sequences, to be checked item by item.
     why : str
         The reason for the limits, to end the message.
     **parameters
-        Numbers, or sequences of them.
+        The numbers.
 
     Examples
     --------
@@ -71,7 +79,7 @@ def whole(
 
     for name, value in parameters.items():
         point = ", with no decimal point" if _is(value, float) and value.is_integer() else ""
-        _each(name, value, good, span + point, why)
+        _require(name, value, good, span + point, each, why)
 
 
 def number(
@@ -80,6 +88,7 @@ def number(
     least: float = -math.inf,
     most: float = math.inf,
     below: float = math.inf,
+    each: bool = False,
     why: str = "",
     **parameters: Any,
 ) -> None:
@@ -91,10 +100,12 @@ def number(
         Ends of the range, left out.
     least, most : float
         Ends of the range, included.
+    each : bool
+        Whether the parameters are sequences, to be checked item by item.
     why : str
         The reason for the limits, to end the message.
     **parameters
-        Numbers, or sequences of them.
+        The numbers.
     """
     ends = {"above": above, "at least": least, "at most": most, "below": below}
     span = " and ".join(f"{word} {end:g}" for word, end in ends.items() if math.isfinite(end))
@@ -103,7 +114,7 @@ def number(
         return _is(x, numbers.Real) and above < x < below and least <= x <= most
 
     for name, value in parameters.items():
-        _each(name, value, good, f"a finite number{', ' * bool(span)}{span}", why)
+        _require(name, value, good, f"a finite number{', ' * bool(span)}{span}", each, why)
 
 
 def flag(**parameters: Any) -> None:
@@ -236,9 +247,12 @@ def _is(value: Any, kind: type) -> bool:
     return isinstance(value, kind) and not isinstance(value, bool)
 
 
-def _each(name: str, value: Any, good: Callable[[Any], bool], wanted: str, why: str) -> None:
-    if isinstance(value, _SEQUENCES):
-        that(all(map(good, value)), _refusal(name, value, f"for each value {wanted}", why))
+def _require(
+    name: str, value: Any, good: Callable[[Any], bool], wanted: str, each: bool, why: str
+) -> None:
+    if each:
+        fine = isinstance(value, _SEQUENCES) and all(map(good, value))
+        that(fine, _refusal(name, value, f"a list, and for each value {wanted}", why))
     else:
         that(good(value), _refusal(name, value, wanted, why))
 

@@ -71,7 +71,7 @@ def has_tame_derivatives(f: ActivationLike) -> bool:
             finite = np.isfinite(f(_FAR)).all()
     except (ValueError, ArithmeticError):
         return False
-    derivatives = np.array([abs(c) * math.factorial(j) for j, c in enumerate(series.coef)])
+    derivatives = np.array([abs(c) * math.factorial(j) for j, c in enumerate(series.coef.tolist())])
 
     def growth(j: int) -> float:
         """The factor from one order to the next, over ten orders from j. Some may vanish."""

@@ -51,7 +51,7 @@ class Layout:
         if not self.rows:
             raise ValueError(f"there is no sample under the header in row {head.rows[-1].number}")
         self.separator, self.used = head.separator, set(head.columns)
-        filled = head.filled[-len(self.rows) :].any(axis=0)
+        filled = head.filled[-len(self.rows) :].sum(axis=0)
         self.names = {j: titles.get(j, "") for j in range(head.width) if titles.get(j) or filled[j]}
         self.dropped = find_columns("drop_columns", drop, self.names)
         self.targets = find_columns("target", target, self.names)
