@@ -1,6 +1,6 @@
 """Random architectures, and a criterion for their laws that does not use the solver's own.
 
-`python -m tests.network_sweep 0 300` runs the full sweep; the tests run a part of it.
+`python tests/network_sweep.py 0 300` runs the full sweep; the tests run a part of it.
 """
 
 import sys
@@ -26,7 +26,9 @@ def random_network(seed, deepest=50):
             str(f),
             sigma_w=rng.choice([1, 2**0.5, 3**-0.5, rng.uniform(0.3, 3)]),
             sigma_b=rng.choice([0, 0.02, rng.uniform(0, 1)]),
-            norm=rng.choice([None, None, None, "batch", "layer"] if f in tame else ["batch", "layer"]),
+            norm=rng.choice(
+                [None, None, None, "batch", "layer"] if f in tame else ["batch", "layer"]
+            ),
         )
 
     depth = int((deepest + 1) ** rng.random())

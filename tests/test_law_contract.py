@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rmtlib import DataLaw, DeepLaw, MarchenkoPastur, PenningtonWorah, ks_distance
+from rmtlib import DataLaw, DeepLaw, Layer, MarchenkoPastur, Network, PenningtonWorah, ks_distance
 
 
 def decades(reach):
@@ -40,13 +40,21 @@ KINDS = {
         decades(2),
     ),
 }
-EXAMPLES = [  # each has an atom or a hard edge; all but the first have a gap
+EXAMPLES = [  # each has an atom or a hard edge, and most have a gap
     MarchenkoPastur(1),
     PenningtonWorah(1, 0.93, 0.3, 0.1),
     PenningtonWorah(1, 0.93, 0.1, 0.2).companion(),
     DeepLaw(1, 0.93, 0.3, [0.2, 0.5]),
     DataLaw([0, 1, 1, 300], 2),
+    Network([Layer(20, "tanh"), Layer(300, "tanh", sigma_b=0.5)], n0=100, m=200).law(),
 ]
+ORDINARY = {
+    "He": Network([Layer(300, "relu", sigma_w=2**0.5)] * 3, n0=200, m=500),
+    "dead neurons": Network([Layer(300, "relu", sigma_b=2)] * 2, n0=200, m=200),
+    "square": Network([Layer(200, "tanh", sigma_b=0.5)] * 2, n0=200, m=200),
+    "a gap": Network([Layer(20, "tanh"), Layer(300, "gelu", norm="layer")], n0=100, m=900),
+    "given": Network([Layer(40, "relu")] * 2, samples=np.random.default_rng(0).random((60, 5))),
+}
 
 
 def quadrature(law):
@@ -75,24 +83,24 @@ def quadrature(law):
     return done[:, 1:17], done[:, 17:], done[:, 0]
 
 
-def assert_integrals_of_the_density(law):
+def assert_integrals_of_the_density(law, of_mass=1e-10, relative=1e-8):
     x, mass, ends = quadrature(law)
     assert (mass >= 0).all()
-    assert law.atom + mass.sum() == pytest.approx(1, abs=1e-10)
-    np.testing.assert_allclose(law.cdf(ends), law.atom + mass.sum(1).cumsum(), rtol=0, atol=1e-10)
+    assert law.atom + mass.sum() == pytest.approx(1, abs=of_mass)
+    np.testing.assert_allclose(law.cdf(ends), law.atom + mass.sum(1).cumsum(), rtol=0, atol=of_mass)
     for q in (2, 3, 6):
-        assert law.moment(q) == pytest.approx(np.sum(mass * x**q), rel=1e-8, abs=0)
+        assert law.moment(q) == pytest.approx(np.sum(mass * x**q), rel=relative, abs=0)
     mean = law.mean()
     variance = np.sum(mass * (x - mean) ** 2) + law.atom * mean**2
-    assert mean == pytest.approx(np.sum(mass * x), rel=1e-8, abs=0)
+    assert mean == pytest.approx(np.sum(mass * x), rel=relative, abs=0)
     assert law.var() == pytest.approx(variance, rel=1e-6, abs=0)
     assert law.std() == pytest.approx(math.sqrt(variance), rel=1e-6, abs=0)
     above = np.r_[mass.sum(1)[:0:-1].cumsum()[::-1], 0]
-    np.testing.assert_allclose(law.sf(ends), above, rtol=0, atol=1e-10)
+    np.testing.assert_allclose(law.sf(ends), above, rtol=0, atol=of_mass)
     top = law.support()[1]
     for z in (*(top * np.array([0.5 + 0.3j, 0.2 - 0.1j, -1e-3, 1.2, 1e9j])), -1e-6 * mean):
         G = np.sum(mass / (x - z)) - law.atom / z
-        assert law.stieltjes(z) == pytest.approx(G, rel=1e-8, abs=0)
+        assert law.stieltjes(z) == pytest.approx(G, rel=relative, abs=0)
 
 
 def assert_support(law):
@@ -134,6 +142,16 @@ def test_contract(kind, data):
         law = law.companion()
     assert_support(law)
     assert_integrals_of_the_density(law)
+    assert_quantiles(law)
+    assert_companion(law)
+
+
+@pytest.mark.parametrize("name", ORDINARY)
+@pytest.mark.parametrize("other", [False, True], ids=["law", "companion"])
+def test_contract_of_a_network(name, other):
+    law = ORDINARY[name].law().companion() if other else ORDINARY[name].law()
+    assert_support(law)
+    assert_integrals_of_the_density(law, of_mass=2e-8, relative=1e-6)  # as documented
     assert_quantiles(law)
     assert_companion(law)
 

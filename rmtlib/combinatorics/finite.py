@@ -273,8 +273,8 @@ def _widths(widths: Any) -> list[int]:
 def _centred(f: Exact) -> Exact:
     """f less the rounding in its Gaussian mean; a true mean is refused."""
     terms = [value * normal_moment(k) for k, value in enumerate(f)]
-    mean = sum(terms)
-    size = sum(abs(term) for term in terms) + max(abs(value) for value in f)
+    mean = sum(terms, Fraction(0))
+    size = sum(map(abs, terms), max(map(abs, f)))
     if abs(mean) > ROUNDING * size:
         raise ValueError(
             f"coefficients must be those of a centred f, and its Gaussian mean is {float(mean):g}: "

@@ -64,7 +64,7 @@ class NetworkLaw(Law):
         return tuple(np.asarray(x).tobytes() for x in (self._unit, self._equations.kernels, *parts))
 
     def _solve(self, x: Floats | Complexes, error: float = ERROR) -> Points:
-        z = x / self._unit + 0j
+        z = np.array(x / self._unit, dtype=complex)
         z.imag = np.maximum(z.imag, LIFT * z.real)
         points = solve(self._equations, z, self._table, error)
         self._require(points)
@@ -145,7 +145,8 @@ class NetworkLaw(Law):
         typical = max(1.0, 1 / self.ratio)  # z of a non-zero eigenvalue
 
         def solved_at(decades: Floats) -> Points:
-            return descend(self._equations, typical * 10**decades * (1 + LIFT * 1j))
+            x = np.array(typical * 10**decades, dtype=complex)
+            return descend(self._equations, x * (1 + LIFT * 1j))
 
         table, depth, height = solved_at(np.arange(-7.0, 5)), 7.0, 4.0
         while True:

@@ -1,6 +1,7 @@
 """From a network's layers to its law: carry the neurons' statistics forward, a stage a layer."""
 
 import math
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -20,6 +21,7 @@ MAX_SAMPLES = 10_000
 MAX_SHAPE = 1e5  # of m/n_l and n_l/m: the cdf is a sum of terms this large
 LAST_GRAIN, INNER_GRAIN = 3e-4, 3e-3  # the last layer's groups show most: later layers blur
 COLLAPSED = 1e-7  # σ²/β². Below it, rounding in the kernel outweighs what is not linear in f.
+FEW_DIRECTIONS = 3.5  # observed: with fewer, ReLU's law mostly misses by KS 0.1 or more
 LEAST_NOISE = 1e-3  # the share of τ_l that is always put down to the layer itself
 
 
@@ -59,6 +61,7 @@ def given_law(layers: Sequence[Layer], samples: Floats) -> Law:
 
     kernel = WideKernel(samples)
     tau = kernel.eigenvalues()
+    _warn_if_few_directions(tau)
     stages, kernels = [], [tau / tau.mean()]
     for number, layer in enumerate(layers, start=1):
         with _at_layer(number):
@@ -81,6 +84,17 @@ def given_law(layers: Sequence[Layer], samples: Floats) -> Law:
             kernels.append(own / own.mean())
         stages.append(stage)
     return NetworkLaw(stages, np.array(kernels), float(tau.mean()))
+
+
+def _warn_if_few_directions(tau: Floats) -> None:
+    directions = 1 / np.sum((tau / tau.sum()) ** 2)
+    if directions < FEW_DIRECTIONS:
+        warnings.warn(
+            f"the samples vary along only about {directions:.1f} directions, and the law is then "
+            "often far off. If their features have different units, standardise them; "
+            "otherwise rely on draws, which need no approximation",
+            stacklevel=4,
+        )
 
 
 def _own_part(kernel: WideKernel, inherited: Floats) -> Floats:

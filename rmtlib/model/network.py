@@ -114,6 +114,11 @@ class Network(Simulator):
         ValueError
             Past 200 layers or 10,000 given samples, and if a layer's features do not vary.
 
+        Warns
+        -----
+        UserWarning
+            If given samples vary along so few directions that the approximation is poor.
+
         Examples
         --------
         >>> net = Network([Layer(1000, "relu", sigma_w=2**0.5)] * 3, n0=1000, m=2000)

@@ -29,7 +29,7 @@ class Points(NamedTuple):
 
     def take(self, rows: NDArray[np.intp] | NDArray[np.bool_]) -> "Points":
         """These rows."""
-        return Points(*(part[rows] for part in self))
+        return Points._make(part[rows] for part in self)
 
     def put(self, rows: NDArray[np.intp] | NDArray[np.bool_], other: "Points") -> None:
         """Overwrite these rows."""
@@ -38,7 +38,7 @@ class Points(NamedTuple):
 
     def join(self, other: "Points") -> "Points":
         """The rows of both, by ascending ``|z|``."""
-        both = Points(*map(np.concatenate, zip(self, other, strict=True)))
+        both = Points._make(map(np.concatenate, zip(self, other, strict=True)))
         return both.take(np.argsort(abs(both.z)))
 
 
@@ -48,7 +48,9 @@ def blocks(equations: Equations, count: int) -> list[NDArray[np.intp]]:
     return np.array_split(np.arange(count), min(count, 1 + count * each // MEMORY))
 
 
-def solve(equations: Equations, z: Complexes, table: Points, error: Floats | float = ERROR) -> Points:
+def solve(
+    equations: Equations, z: Complexes, table: Points, error: Floats | float = ERROR
+) -> Points:
     """Polish a guess from the table; where that fails, descend from far away."""
     points = polish(equations, z, interpolate(table, z), error)
     if not points.solved.all():
@@ -76,7 +78,7 @@ def descend(equations: Equations, z: Complexes) -> Points:
     reach = sum(1 + stage.shape for stage in equations.stages) * equations.kernels.max()
     far = 1j * np.maximum(abs(z), 10 * reach)  # where δ is small for most neurons
     start = polish(equations, far, equations.far_away(far), ROUGH)
-    above = _walk(equations, start, 1j * abs(z), ROUGH)
+    above = _walk(equations, start, abs(z).astype(complex) * 1j, ROUGH)
     return _walk(equations, above, z.copy(), ERROR)
 
 
@@ -93,7 +95,9 @@ def _walk(equations: Equations, points: Points, goal: Complexes, error: float) -
         z = np.where(midway, radius * np.exp(1j * angle), goal[todo])
         with np.errstate(all="ignore"):
             tangent = np.exp(points.slope[todo] * np.log(z / points.z[todo])[:, None])
-            found = polish(equations, z, points.u[todo] * tangent, np.where(midway, ROUGH, error), 6)
+            found = polish(
+                equations, z, points.u[todo] * tangent, np.where(midway, ROUGH, error), 6
+            )
         points.put(todo[found.solved], found.take(found.solved))
         stride[todo] = (reached - gone[todo]) * np.where(found.solved, 3, 1 / 3)
         gone[todo[found.solved]] = reached[found.solved]
@@ -102,7 +106,9 @@ def _walk(equations: Equations, points: Points, goal: Complexes, error: float) -
 
 
 @np.errstate(all="ignore")  # a wild step gives NaN, which is not verified
-def polish(equations: Equations, z: Complexes, guess: Complexes, error: Floats | float, patience: int = 12) -> Points:
+def polish(
+    equations: Equations, z: Complexes, guess: Complexes, error: Floats | float, patience: int = 12
+) -> Points:
     """Newton's method in log u, for at most `patience` steps."""
     points = Points(z.copy(), guess.copy(), np.zeros_like(guess), np.zeros(z.size, dtype=bool))
     errors = np.broadcast_to(error, z.shape)
@@ -118,9 +124,8 @@ def polish(equations: Equations, z: Complexes, guess: Complexes, error: Floats |
             # The error left is about the step squared, times a slope that is large at an edge.
             size = abs(step).max(axis=1)
             settled = size**2 * (1 + abs(slope).max(axis=1)) < errors[todo]
-            angle = abs(np.angle(u))
+            angle = np.angle(u)
             margin = np.minimum(angle, np.pi - np.angle(z[todo, None]) - angle)
-            margin = np.where(u.imag < 0, -np.minimum(angle, np.pi - angle), margin)
             physical = (margin + ROUNDING >= 4 * abs(step.imag)).all(axis=1)
             points.put(todo, Points(z[todo], u, slope, settled & physical))
             todo = todo[~points.solved[todo] & (size < 10)]
@@ -132,6 +137,7 @@ def polish(equations: Equations, z: Complexes, guess: Complexes, error: Floats |
 def _solve_each(matrices: Complexes, sides: Complexes) -> Complexes:
     """The solutions for each right-hand side; NaN throughout if some matrix is singular."""
     try:
-        return np.moveaxis(np.linalg.solve(matrices, sides), -1, 0)
+        solutions = np.linalg.solve(matrices, sides)
     except np.linalg.LinAlgError:
-        return np.moveaxis(np.full_like(sides, np.nan), -1, 0)
+        solutions = np.full_like(sides, np.nan)
+    return np.moveaxis(np.asarray(solutions, dtype=complex), -1, 0)

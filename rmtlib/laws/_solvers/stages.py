@@ -79,7 +79,9 @@ class Stage:
             angles.append((angle + tilt.real * tilt.imag) @ self.weight)
         return np.concatenate(inverses), np.concatenate(angles)
 
-    def _over_groups(self, pair: Complexes) -> Iterator[tuple[slice, Complexes, Complexes, Complexes]]:
+    def _over_groups(
+        self, pair: Complexes
+    ) -> Iterator[tuple[slice, Complexes, Complexes, Complexes]]:
         """E 1/(c + τd), E 1/(c + τd)² and d/(c + √(c² − d²)), for 1 + δ = c + τd, by blocks."""
         size = 1 + CACHE // self.weight.size
         centre, radius = self.centre + 0j, self.radius + 0j
@@ -99,7 +101,8 @@ class Stage:
         i, j = [0, 0, 1], [0, 1, 1]  # the products v², vs, s²
         first = [c, -r / 2]
         second = [c[i] * c[j] + r[i] * r[j] / 4, -c[i] * r[j] - r[i] * c[j], 0.75 * r[i] * r[j]]
-        return (self.weight * first + 0j).mT.copy(), (self.weight * second + 0j).mT.copy()
+        of_inverse = np.array((self.weight * first).mT, dtype=complex, order="C")
+        return of_inverse, np.array((self.weight * second).mT, dtype=complex, order="C")
 
 
 def _square_root(w: Complexes) -> Complexes:
