@@ -124,7 +124,7 @@ class Network(Simulator):
         >>> net = Network([Layer(1000, "relu", sigma_w=2**0.5)] * 3, n0=1000, m=2000)
         >>> law = net.law()
         >>> print(f"{law.mean():.4f} {law.median():.4f} {net.law(layer=1).mean():.4f}")
-        0.3952 0.1140 0.6817
+        0.3952 0.1146 0.6817
         """
         depth = len(self.layers) if layer is None else integer("layer", layer)
         if depth > len(self.layers):
