@@ -143,6 +143,14 @@ def test_a_dead_kernel_is_a_failure_and_the_others_still_run(project):
     assert "so far" in (project / "build" / "notebooks" / "dies.ipynb").read_text("utf-8")
 
 
+def test_a_notebook_sees_nothing_of_those_before_it(project):
+    look = "import math, os\nassert not hasattr(math, 'mark') and 'MARK' not in os.environ"
+    for number in range(10):  # more than there are workers
+        add_notebook(project, f"n{number}", "", look, "math.mark = os.environ['MARK'] = 'left'")
+    status, output = make(project, "accept")
+    assert status == 0, output
+
+
 def test_an_exit_in_the_users_code_is_no_success(project):
     add_notebook(project, "exits", "", "import sys\nsys.exit(0)", "print('never')")
     status, output = make(project, "run", "NB=exits")
@@ -201,17 +209,24 @@ def alive(process):
 
 @pytest.mark.parametrize(
     ("target", "number"),
-    [("replicate", signal.SIGINT), ("validate", signal.SIGTERM), ("accept", signal.SIGKILL)],
+    [
+        ("replicate", signal.SIGINT),
+        ("validate", signal.SIGTERM),
+        ("accept", signal.SIGKILL),
+        ("run", signal.SIGKILL),
+    ],
 )
 def test_an_interrupted_run_leaves_no_process_and_no_partial_file(project, target, number):
     flag = project / "running"
-    cell = f"import time\nopen({str(flag)!r}, 'w').close()\ntime.sleep(600)"
+    cell = f"import os, time\nos.symlink(str(os.getpid()), {str(flag)!r})\ntime.sleep(150)"
     add_notebook(project, "slow", "", FIGURE, cell)
+    if target != "run":  # Kernels are forked only for several notebooks.
+        add_notebook(project, "waits", "", "import time\ntime.sleep(150)")
     before = tracked(project)
-    with start(project, target) as process:
-        wait_for(flag.exists)
+    with start(project, target, *["NB=slow"] * (target == "run")) as process:
+        wait_for(flag.is_symlink)
         family = psutil.Process(process.pid).children(recursive=True)
-        assert any("ipykernel_launcher" in member.cmdline() for member in family)
+        assert int(os.readlink(flag)) in [member.pid for member in family]
         os.killpg(process.pid, number)
         assert process.wait(timeout=120) != 0
         wait_for(lambda: not any(map(alive, family)))

@@ -1,12 +1,10 @@
 """Execute notebooks with papermill, and validate them with nbval, in parallel."""
 
 import multiprocessing
-import os
 import signal
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
@@ -18,7 +16,7 @@ import joblib
 
 from .. import FIGURE_FORMATS, FIGURE_PREFIX
 from .._records import RECORDS, Record, read_records
-from . import isolation, notebooks
+from . import forking, isolation, notebooks
 
 CELL_TIMEOUT = 900  # seconds, at the default parameters
 MAX_WORKERS = 8
@@ -70,7 +68,7 @@ def execute(jobs: Sequence[Job]) -> Iterator[Run]:
     context = multiprocessing.get_context("spawn")
     with isolation.isolated(), ProcessPoolExecutor(_workers(jobs), context, _obey_parent) as pool:
         try:
-            for future in as_completed([pool.submit(_execute, job) for job in jobs]):
+            for future in as_completed([pool.submit(_execute, job, len(jobs) > 1) for job in jobs]):
                 yield future.result()
         except BaseException:
             isolation.kill_trees(
@@ -97,29 +95,27 @@ def validate(paths: Sequence[Path], root: Path) -> bool:
 
 
 def _workers(tasks: Sequence[Any]) -> int:
-    return min(len(tasks), joblib.cpu_count(), MAX_WORKERS)
+    # One more than the cores, since a worker idles while its kernel starts and stops.
+    return min(len(tasks), joblib.cpu_count() + 1, MAX_WORKERS)
 
 
 def _obey_parent() -> None:
     """Leave Ctrl-C to the parent, and die with it even if it is killed outright."""
-
-    def watch() -> None:
-        multiprocessing.parent_process().join()  # type: ignore[union-attr]
-        os._exit(1)  # A kernel exits when its parent does.
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    forking.die_with_parent()  # A kernel then exits too.
 
 
-def _execute(job: Job) -> Run:
+def _execute(job: Job, one_of_many: bool) -> Run:
     start = time.perf_counter()
     folder = Path(tempfile.mkdtemp(dir=isolation.scratch()))
     log = folder / "records"
     log.touch()
     prefix = folder / job.path.stem
     wishes = {FIGURE_PREFIX: str(prefix), FIGURE_FORMATS: job.formats, RECORDS: str(log)}
+    fork = one_of_many and "PYTHONPATH" not in job.env
+    kernels = isolation.ForkedPapermillKernels if fork else isolation.PapermillKernels
     with isolation.environment(wishes | job.env):
-        notebook, error = _papermill(job, folder / "output.ipynb")
+        notebook, error = _papermill(job, folder / "output.ipynb", kernels)
     records = notebooks.with_sections(notebook, read_records(log))
     return Run(
         job,
@@ -137,15 +133,33 @@ def _outputs(notebook: Any) -> list[Any]:
     return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
 
-def _papermill(job: Job, output: Path) -> tuple[Any, str]:
-    """The executed notebook, and the error that stopped it."""
-    import papermill
+def _adapt_papermill() -> None:
+    from papermill.engines import NBClientEngine, papermill_engines
     from papermill.translators import PythonTranslator, papermill_translators
 
     class Literals(PythonTranslator):
         translate = staticmethod(repr)  # papermill's own turns a tuple into text
 
+    class SavesAtTheEnd(NBClientEngine):
+        """Saves however the run ends, but not twice a cell, which takes as long as the cells."""
+
+        @classmethod
+        def execute_managed_notebook(cls, manager: Any, *args: Any, **options: Any) -> None:
+            path, manager.output_path = manager.output_path, None
+            try:
+                super().execute_managed_notebook(manager, *args, **options)
+            finally:
+                manager.output_path = path
+
     papermill_translators.register("python3", Literals)
+    papermill_engines.register(None, SavesAtTheEnd)
+
+
+def _papermill(job: Job, output: Path, kernels: type) -> tuple[Any, str]:
+    """The executed notebook, and the error that stopped it."""
+    import papermill
+
+    _adapt_papermill()
     notebook = notebooks.read(job.path)
     for cell in notebook.cells:
         if cell.cell_type == "code":  # A run that stops must not show the last one's outputs.
@@ -157,7 +171,7 @@ def _papermill(job: Job, output: Path) -> tuple[Any, str]:
             job.overrides,
             cwd=job.cwd or job.path.parent,
             kernel_name="python3",
-            kernel_manager_class=isolation.PapermillKernels,
+            kernel_manager_class=kernels,
             execution_timeout=None if job.overrides else CELL_TIMEOUT,
             shutdown_kernel="immediate",
             progress_bar=False,

@@ -16,9 +16,13 @@ import psutil
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager, KernelManager
 
+from .forking import ForkingProvisioner
+
 _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+# The second keeps the debugger of a forked kernel from warning of breakpoints.
+_SWITCHES = ("JUPYTER_PREFER_ENV_PATH", "PYDEVD_DISABLE_FILE_VALIDATION")
 _FOREIGN = ("JUPYTER_PATH", "MPLBACKEND", "PYTHONSTARTUP", "PYTEST_ADDOPTS", "RMTLIB_")
-_LONGEST_TMPDIR = 60  # bytes: a socket's whole path may have about 100
+_LONGEST_TMPDIR = 50  # bytes: a socket's whole path may have about 100
 
 
 @contextlib.contextmanager
@@ -39,8 +43,8 @@ def isolated() -> Iterator[None]:
     _prepare_matplotlib()
     folder = None if len(os.fsencode(tempfile.gettempdir())) <= _LONGEST_TMPDIR else "/tmp"
     with tempfile.TemporaryDirectory("", "rmt", folder, ignore_cleanup_errors=True) as scratch:
-        values = {"JUPYTER_RUNTIME_DIR": scratch, "IPYTHONDIR": scratch}
-        with environment(values | dict.fromkeys((*_THREADS, "JUPYTER_PREFER_ENV_PATH"), "1")):
+        values = dict.fromkeys(("JUPYTER_RUNTIME_DIR", "IPYTHONDIR", "TMPDIR"), scratch)
+        with environment(values | dict.fromkeys((*_THREADS, *_SWITCHES), "1")):
             for name in [name for name in os.environ if name.startswith(_FOREIGN)]:
                 del os.environ[name]
             yield
@@ -73,13 +77,28 @@ class PapermillKernels(AsyncKernelManager):
         super().__init__(kernel_spec_manager=specs, **_over_ipc(), **options)
 
 
+class ForkedPapermillKernels(PapermillKernels):
+    """The same, quicker from the second kernel on. It cannot change PYTHONPATH."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        _fork_kernels(self)
+
+
+def _fork_kernels(manager: KernelManager) -> None:
+    manager.provisioner = ForkingProvisioner(kernel_spec=manager.kernel_spec, parent=manager)
+
+
 class _NbvalKernels(KernelManager):
     def __init__(self, **options: Any) -> None:
         super().__init__(**_over_ipc(), **options)
+        _fork_kernels(self)
 
     def start_kernel(self, **options: Any) -> None:
         # Parallel kernels would otherwise contend for one history database.
-        super().start_kernel(extra_arguments=["--HistoryManager.hist_file=:memory:"], **options)
+        history = "--HistoryManager.hist_file=:memory:"
+        unrendered = "--InlineBackend.figure_formats=[]"  # nbval does not look inside pictures.
+        super().start_kernel(extra_arguments=[history, unrendered], **options)
 
 
 def pytest_configure() -> None:
