@@ -32,5 +32,7 @@ mathjax_path = "MathJax.js?config=TeX-AMS-MML_HTMLorMML-full"
 myst_update_mathjax = False
 mathjax2_config = {
     "messageStyle": "none",
+    # This bundle styles the MathML for screen readers with fonts that it does not include.
+    "AssistiveMML": {"styles": {".MJX_Assistive_MathML *": {"font-family": "serif !important"}}},
     "HTML-CSS": {"availableFonts": [], "imageFont": None, "webFont": "STIX-Web"},
 }
