@@ -148,7 +148,8 @@ class ForwardPass:
             warnings.warn(
                 f"at layer {layer}, up to {hidden.max()} of the {n} eigenvalues are below the "
                 "rounding of the largest, though the sizes do not make them null. They may be "
-                "positive, so do not read them as an atom at 0; fewer layers spread them less",
+                "positive, so do not read them as an atom at 0"
+                + ("; fewer layers spread them less" if layer > 1 else ""),
                 RoundingWarning,
                 stacklevel=3,
             )
