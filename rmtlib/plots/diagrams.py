@@ -130,9 +130,10 @@ def draw_panels(
     floors = page[1] - (heads + bodies).cumsum()
     for n, picture in enumerate(pictures):
         row, column = divmod(n, columns)
-        baseline = floors[row] + bodies[row] + _GAP / 6
-        titles[n].set_position((middles[column] / width, baseline / page[1]))
-        corner = np.array([middles[column], floors[row] + bodies[row] / 2]) - sizes[n] / 2
+        unused = widths[len(pictures) - row * columns :].sum()  # A short last row is centred.
+        middle, baseline = middles[column] + unused / 2, floors[row] + bodies[row] + _GAP / 6
+        titles[n].set_position((middle / width, baseline / page[1]))
+        corner = np.array([middle, floors[row] + bodies[row] / 2]) - sizes[n] / 2
         draw_graph(picture, ax=fig.add_axes((*corner / page, *sizes[n] / page)), key=False)
     return fig
 
