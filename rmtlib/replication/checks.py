@@ -416,7 +416,9 @@ def _survive(run: Callable[[], judge.Finding]) -> judge.Finding:
 
 def _required(sizes: judge.Sizes | None) -> judge.Sizes:
     if not sizes:
-        raise ValueError('name the size parameters, as in sizes={"n0": n0}, or give advice=')
+        raise ValueError(
+            'name the size parameters, as in sizes={"n0": n0}; for ready draws, give advice='
+        )
     return sizes
 
 
