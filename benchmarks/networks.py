@@ -9,7 +9,6 @@ from sklearn.feature_extraction.image import extract_patches_2d
 
 import rmtlib as rmt
 from rmtlib import Layer, Network
-from rmtlib.validation import Floats
 
 from .timing import Result, best_time
 
@@ -53,28 +52,24 @@ def given_samples() -> Iterator[Result]:
     digits, cancer = datasets.load_digits().data / 16, datasets.load_breast_cancer().data
     photo = datasets.load_sample_image("china.jpg").mean(axis=2) / 255
     patches = extract_patches_2d(photo, (8, 8), max_patches=1500, random_state=0).reshape(-1, 64)
-    cases: list[tuple[str, Floats, str | None, tuple[float | None, ...]]] = [
-        ("digits", digits, None, (0.04, 0.08)),
-        ("digits, batch norm", digits, "batch", (None, None)),
-        (
-            "breast cancer, standardised",
-            (cancer - cancer.mean(0)) / cancer.std(0),
-            None,
-            (None,) * 2,
-        ),
-        ("breast cancer, as it is", cancer, None, (None, None)),
-        ("patches", patches, None, (None, None)),
-        ("patches, batch norm", patches, "batch", (None, None)),
-    ]
-    for name, samples, norm, bounds in cases:
+    cases = {
+        "digits": (digits, None),
+        "digits, batch norm": (digits, "batch"),
+        "breast cancer, standardised": ((cancer - cancer.mean(0)) / cancer.std(0), None),
+        "breast cancer, as it is": (cancer, None),
+        "patches": (patches, None),
+        "patches, batch norm": (patches, "batch"),
+    }
+    bounds = {("digits", 1): 0.04, ("digits", 4): 0.08}
+    for name, (samples, norm) in cases.items():
         net = Network([Layer(512, **HE, norm=norm)] * 4, samples=samples)
         spectra = np.array([net.layer_eigenvalues(seed) for seed in range(20)])
-        for layer, bound in zip((1, 4), bounds, strict=True):
+        for layer in (1, 4):
             drawn, law = spectra[:, layer - 1], net.law(layer)
             worst = max(rmt.ks_distance(one, law) for one in drawn)
             detail = f"the worst draw has {worst:.3f}"
-            distance = rmt.ks_distance(drawn, law)
-            yield Result(f"KS of 20 draws, {name}, layer {layer}", distance, None, bound, detail)
+            title, bound = f"KS of 20 draws, {name}, layer {layer}", bounds.get((name, layer))
+            yield Result(title, rmt.ks_distance(drawn, law), at_most=bound, detail=detail)
 
 
 def run() -> Iterator[Result]:
