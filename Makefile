@@ -116,7 +116,8 @@ ready: $(SETUP) $(SETTINGS)
 	@$(PY) -m compileall -qq rmtlib/ || true
 	@$(call kernel,papermill) $(PY) -c 'import matplotlib.font_manager'
 
-# These settings skip work that nobody sees, such as a second layout of each picture to crop it.
+# These settings skip work that nobody sees: a second layout of each picture to crop it, and most
+# searches for garbage, above all the one as a kernel exits. They leave no name in the notebook.
 build/ipython/%/profile_default/ipython_kernel_config.json: tools/%.json
 	@mkdir -p $(@D) && cp $< $@
 
