@@ -70,13 +70,10 @@ class DataLaw(ImplicitLaw):
             rank_over_n1 = Fraction(1)
         excess = float(rank_over_n1 - 1)
         origin = _find_origin(values, weights, ratio, excess) if excess > 0 else 0.0
-        self._set(tau=tuple(tau.tolist()), ratio=ratio)
+        self._set(tau=tuple(tau.tolist()), ratio=ratio, _population_var=float(tau.var()))
         self._set(_mass=min(1.0, float(rank_over_n1)), _exact_atom=max(0.0, -excess))
         self._set(_values=values, _weights=weights, _origin=origin)
         self._set_edges(self._find_edges(hard=excess == 0), tau[-1] * ratio)
-
-    def _population_var(self) -> float:
-        return float(np.asarray(self.tau).var())
 
     def __repr__(self) -> str:
         return f"DataLaw(tau=<{np.size(self.tau)} eigenvalues>, ratio={self.ratio!r})"
@@ -86,9 +83,9 @@ class DataLaw(ImplicitLaw):
 
         `terms` must sum over the columns. It gets blocks of rows that fit in the cache.
         """
-        zeta, rows = (p - self._origin).reshape(-1, 1), 1 + _BLOCK // self._values.size
-        blocks = [terms(zeta[i : i + rows] - self._values) for i in range(0, len(zeta), rows)]
-        return np.concatenate(blocks, axis=-1)
+        zeta = (p - self._origin).reshape(-1, 1)
+        blocks = np.array_split(zeta, 1 + p.size * self._values.size // _BLOCK)
+        return np.hstack([terms(block - self._values) for block in blocks])
 
     def _derivatives(self, p: NDArray[Any], order: int) -> NDArray[Any]:
         """N(p) − N(0), and then the means of τ/(ζ − τ)^k for k from 2 to `order`, one a row.

@@ -59,18 +59,7 @@ class DrawnLaw(Law):
         self._set(count=len(spectra), ratio=spectra.shape[1] / m)
         self._set(_mass=positive.size / spectra.size, method="draws")
         self._set(label=f"law from {self.count:,} draws")
-
-    def __repr__(self) -> str:
-        return f"<DrawnLaw from {self.count} draws: mean {self.mean():.4g}, atom {self.atom:.4g}>"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, DrawnLaw) and self._key() == other._key()
-
-    def __hash__(self) -> int:
-        return hash(self._key())
-
-    def _key(self) -> tuple[float, bytes, bytes]:
-        return self.ratio, self._weights.tobytes(), self._centres.tobytes()
+        self._set(_key=(m, spectra.shape, positive.tobytes()))
 
     def _pdf(self, x: Floats) -> Floats:
         return self._sum(_bump_density, x, self._weights / self._half_widths)

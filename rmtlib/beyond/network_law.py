@@ -1,7 +1,6 @@
 """The laws that come from the equations of a network's stages."""
 
 from collections.abc import Sequence
-from dataclasses import astuple
 
 import numpy as np
 
@@ -48,6 +47,7 @@ class StageLaw(Law):
         mass = 1.0 if rank / ratio > 1 - 1e-13 else rank / ratio  # rounding must not leave an atom
         table, low, high, share_below = tabulate(equations, mass * ratio)
         self._set(_equations=equations, _unit=unit, ratio=ratio, _mass=mass, _table=table)
+        self._set(_key=(unit, ratio, table.u.tobytes()))
 
         # If the table stopped short of the lower edge, and the mass there grows as a power of x
         # below 1, then the density diverges at 0: the edge is hard.
@@ -56,19 +56,6 @@ class StageLaw(Law):
         hard = share_below > NEGLIGIBLE / 2 and density < below
         self._set(intervals=((0.0 if hard else least, most),), _least=least, _below=below)
         self._set(_power=max(density / below, 1e-4) if hard else 1.0)
-
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} with mean {self.mean():.4g} and atom {self.atom:.4g}>"
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, type(self)) and self._key() == other._key()
-
-    def __hash__(self) -> int:
-        return hash(self._key())
-
-    def _key(self) -> tuple[bytes, ...]:
-        parts = [part for stage in self._equations.stages for part in astuple(stage)]
-        return tuple(np.asarray(part).tobytes() for part in (self._unit, *parts))
 
     def _solve(self, x: Floats | Complexes, error: float = ERROR) -> Points:
         z = np.array(x / self._unit, dtype=complex)

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -19,8 +19,8 @@ from ..validation import (
     integer,
     require_memory,
 )
-from ._solvers.lower_tail import LowerTail, floor
-from ._solvers.quantiles import invert_tail
+from ._solvers.lower_tail import mass_below
+from ._solvers.quantiles import quantiles
 
 Intervals = tuple[tuple[float, float], ...]
 
@@ -64,7 +64,7 @@ class Law(ABC):
     -----
     A subclass is a frozen dataclass. Its ``__post_init__`` checks the parameters, and gives
     ``ratio``, ``intervals`` and ``_mass`` to `_set`. It then writes the four hooks `_pdf`, `_tail`,
-    `_stieltjes` and `_moment`. It may also write `_quantiles`, `_gap_tails` and `_population_var`.
+    `_stieltjes` and `_moment`. A law of several bulks also sets `_gap_tails`.
 
     The hooks get non-empty, finite, one-dimensional arrays, and measure x and z from `atom_at`.
     They describe the bulks alone, without the atom, so that the companion law is a rescaling and
@@ -86,6 +86,8 @@ class Law(ABC):
     method = "formula"
     label = "limit law"
     _mass: float  # of all the bulks together: 1 − atom
+    _gap_tails: Any = ()  # 1 − F in each gap between two bulks
+    _key: Any  # what tells two laws apart, if they are no dataclasses
     # A law whose density is approximate names the least mass that it resolves. Smaller values of F
     # are then not sought by integrating that density.
     _resolution = 0.0
@@ -110,23 +112,22 @@ class Law(ABC):
     def _moment(self, q: int) -> float:
         """The moment of order q ≥ 1, about the atom."""
 
-    def _gap_tails(self) -> Floats:
-        """1 − F in each gap between two bulks. By default, `_tail` in the middle of the gap."""
-        return self._tail(self._edges[1:-1].reshape(-1, 2).mean(axis=1))
-
-    def _population_var(self) -> float:
-        """V, the variance of the eigenvalues of a row's covariance: var = ratio·(mean² + V).
-
-        This general form cancels at extreme ratios, so a law that knows V should give it.
-        """
-        return self.moment(2) / self.ratio - (1 + 1 / self.ratio) * self.mean() ** 2
-
     def _set(self, **attributes: Any) -> None:
         """Store attributes while the law is being built."""
         self.__dict__.update(attributes)
 
     def __setattr__(self, name: str, value: Any) -> None:
         raise AttributeError(f"a law is immutable: build a new one instead of setting {name}")
+
+    def __repr__(self) -> str:
+        name = type(self).__name__
+        return f"<{name}, a {self.label}: mean {self.mean():.4g}, atom {self.atom:.4g}>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self._key == other._key
+
+    def __hash__(self) -> int:
+        return hash(self._key)
 
     @property
     def atom(self) -> float:
@@ -174,16 +175,7 @@ class Law(ABC):
             From 0 to 1. In the laws of the paper's model and in `DataLaw`, even tiny values keep
             their digits. The other laws compute 1 − `sf`, so they give 0 for values below 1e-16.
         """
-        x = self._from_atom(x)
-        above = self._mass_above(x)
-        F = np.select([np.isnan(x), x < 0], [np.nan, 0.0], 1.0 - above)
-        # Where F barely passes the atom, 1 − above has lost its digits: integrate the density.
-        in_first_bulk = (self._edges[0] < x) & (x < self._edges[1])
-        thin = in_first_bulk & (above > (1 - _THIN) * self._mass)
-        if thin.any() and not self._resolution:
-            thin &= x <= self._lower_tail.reach
-            F[thin] = self.atom + self._lower_tail.mass(x[thin])
-        return F[()]
+        return self._cdf(self._from_atom(x))[()]
 
     @allow_underflow
     def sf(self, x: ArrayLike) -> Any:
@@ -229,8 +221,15 @@ class Law(ABC):
         level = np.searchsorted(levels[:-1], p)
         x = np.where(np.isnan(p), np.nan, first_reached[level])
         inside = (level > 0) & (p < levels[level])
+        if self._edges[0] == 0 and (inside & (p < self.atom + self._resolution)).any():
+            raise ValueError(
+                f"p must pass the atom by at least {self._resolution:g}, the least mass that this "
+                "law resolves"
+            )
         if inside.any():
-            x[inside] = self.atom_at + self._quantiles(p[inside], level[inside] - 1)
+            bulks = self._edges.reshape(-1, 2)[level[inside] - 1]
+            mass = partial(self._cdf, less=self.atom)
+            x[inside] = self.atom_at + quantiles(mass, self._density, p[inside] - self.atom, bulks)
         return x[()]
 
     def median(self) -> float:
@@ -361,7 +360,7 @@ class Law(ABC):
         float
             With the atom's part.
         """
-        return self.ratio * (self.mean() ** 2 + self._population_var())
+        return self.ratio * (self.mean() ** 2 + self._population_var)
 
     def std(self) -> float:
         """The standard deviation.
@@ -391,8 +390,12 @@ class Law(ABC):
         return self.atom
 
     @cached_property
-    def _lower_tail(self) -> LowerTail:
-        return LowerTail(self._density, *self._edges[:2])
+    def _population_var(self) -> float:
+        """V, the variance of the eigenvalues of a row's covariance: var = ratio·(mean² + V).
+
+        This general form cancels at extreme ratios, so a law that knows V should `_set` it.
+        """
+        return self.moment(2) / self.ratio - (1 + 1 / self.ratio) * self.mean() ** 2
 
     @cached_property
     def _edges(self) -> Floats:
@@ -402,8 +405,7 @@ class Law(ABC):
     @cached_property
     def _tails(self) -> Floats:
         """The mass of bulks k, k + 1, …, for k from 0 to the number of bulks."""
-        gaps = self._gap_tails() if len(self.intervals) > 1 else ()
-        return np.minimum.accumulate(np.maximum([self._mass, *gaps, 0.0], 0.0))
+        return np.minimum.accumulate(np.maximum([self._mass, *self._gap_tails, 0.0], 0.0))
 
     def _from_atom(self, x: ArrayLike) -> Floats:
         """x − atom_at, with rounding kept from moving the ends of the bulks inside them."""
@@ -438,6 +440,18 @@ class Law(ABC):
             tail[inside] = np.clip(self._tail(x[inside]), self._tails[k + 1], self._tails[k])
         return tail
 
+    def _cdf(self, x: Floats, less: float = 0.0) -> Floats:
+        """F − less, with x measured from the atom. Subtracting the atom here saves digits."""
+        above = self._mass_above(x)
+        F = np.select([np.isnan(x), x < 0], [np.nan, 0.0], 1.0 - less - above)
+        # Where F barely passes the atom, 1 − above has lost its digits: integrate the density.
+        low, high = self._edges[:2]
+        thin = (low < x) & (x < high) & (above > (1 - _THIN) * self._mass)
+        if thin.any() and not self._resolution:
+            integral = mass_below(self._density, low, high, x[thin])
+            F[thin] = np.where(np.isnan(integral), F[thin], self.atom - less + integral)
+        return F
+
     def _bulk_stieltjes(self, z: Complexes) -> Complexes:
         """`_stieltjes`, replaced by its series near 0 and ∞, where formulas for G cancel."""
         G = np.empty_like(z)
@@ -458,32 +472,6 @@ class Law(ABC):
         angle = np.pi * (np.arange(_NODES) + 0.5) / _NODES
         values = self._stieltjes(self._edges[0] / 2 * np.exp(1j * angle))
         return (np.exp(-1j * np.outer(np.arange(_TERMS), angle)) * values).real.mean(axis=1)
-
-    def _quantiles(self, p: Floats, bulk: Indices) -> Floats:
-        """The quantiles at p, which lie strictly inside the bulks that have these indices.
-
-        Most are found by solving 1 − F(x) = 1 − p. If p barely passes the atom, 1 − p has lost
-        its digits, and the integral of the density from the lowest edge is inverted instead.
-        """
-        mass, hard_edge = p - self.atom, self._edges[0] == 0
-        if self._resolution:
-            if hard_edge and mass.min() < self._resolution:
-                raise ValueError(
-                    f"p must pass the atom by at least {self._resolution:g}, the least mass that "
-                    f"this law resolves, not by {mass.min():g}"
-                )
-            return invert_tail(self, 1.0 - p, bulk)
-        x = np.empty_like(p)
-        thin = (bulk == 0) & (mass < _THIN * self._mass)
-        if thin.any():
-            thin &= mass <= self._lower_tail.masses[-1]
-        if not thin.all():
-            x[~thin] = invert_tail(self, 1.0 - p[~thin], bulk[~thin])
-        if hard_edge:  # if it is very steep, even a large p has its quantile under the floor
-            thin[~thin] = x[~thin] < 2 * floor(self._edges[1])
-        if thin.any():
-            x[thin] = self._lower_tail.quantile(mass[thin])
-        return x
 
 
 def _probabilities(name: str, values: ArrayLike) -> Floats:

@@ -1,6 +1,7 @@
 """Laws that borrow the bulks of another law: the companion law, and the base of shifted laws."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..validation import EPS, Complexes, Floats
 from .base import Law
@@ -20,6 +21,7 @@ class SameBulks(Law):
             _weight=weight,
             _mass=1.0 if mass > 1 - 8 * EPS else mass,  # rounding must not leave an atom
             _edges=source._edges,
+            _gap_tails=weight * source._tails[1:-1],
             _resolution=weight * source._resolution,
             _max_order=source._max_order,
             intervals=tuple((atom_at + low, atom_at + high) for low, high in source.intervals),
@@ -34,9 +36,6 @@ class SameBulks(Law):
 
     def _tail(self, x: Floats) -> Floats:
         return self._weight * self._source._tail(x)
-
-    def _gap_tails(self) -> Floats:
-        return self._weight * self._source._tails[1:-1]
 
     def _stieltjes(self, z: Complexes) -> Complexes:
         return self._weight * self._source._stieltjes(z)
@@ -67,7 +66,8 @@ class Companion(SameBulks):
         """The law of ``YY*/m`` again."""
         return self.law
 
+    @cached_property
     def _population_var(self) -> float:
         # With c the source's ratio, every moment is multiplied by c, and the ratio becomes 1/c.
         # Then var = ratio·(mean² + V) holds for both laws if V is multiplied by c³.
-        return self.law.ratio**3 * self.law._population_var()
+        return self.law.ratio**3 * self.law._population_var

@@ -134,12 +134,11 @@ class DeepLaw(ImplicitLaw):
         self._set(_steps=steps, _pole=pole)
         self._set_edges(self._find_edges(), theta1 / float(last))
 
-    def _population_var(self) -> float:
-        """θ₁²r²·var ν_{L−1}, by var ν_l = c_l + r²·var ν_{l−1}."""
+        # V = θ₁²r²·var ν_{L−1}, and var ν_l = c_l + r²·var ν_{l−1}.
         variance = 0.0
-        for step in self._steps[:-1]:
-            variance = (self.theta2 / self.theta1) ** 2 * (step.shape + variance)
-        return self.theta1**2 * variance
+        for step in steps[:-1]:
+            variance = (theta2 / theta1) ** 2 * (step.shape + variance)
+        self._set(_population_var=theta1**2 * variance)
 
     def _states(self, p: Complexes) -> Iterator[State]:
         """Run the recursion through the layers.

@@ -46,10 +46,7 @@ class MarchenkoPastur(Law):
         wide = 1 + math.sqrt(c)
         edges = (scale * ((1 - c) / wide) ** 2, scale * wide**2)
         self._set(ratio=c, scale=scale, intervals=(edges,), _mass=min(1.0, 1 / c))
-        self._set(_exact_atom=max(0.0, (c - 1) / c))
-
-    def _population_var(self) -> float:
-        return 0.0
+        self._set(_exact_atom=max(0.0, (c - 1) / c), _population_var=0.0)
 
     def _pdf(self, x: Floats) -> Floats:
         ((a, b),) = self.intervals

@@ -111,6 +111,7 @@ class PenningtonWorah(Law):
     phi: float
     psi: float
     _root: PhysicalRoot = field(init=False, repr=False, compare=False)
+    _n0_over_rank: float = field(init=False, repr=False)
 
     @allow_underflow
     def __post_init__(self) -> None:
@@ -118,16 +119,12 @@ class PenningtonWorah(Law):
         phi, psi = within("phi", self.phi, MAX_RATIO), within("psi", self.psi, MAX_RATIO)
         root = PhysicalRoot(theta1, theta2 if theta2 >= _NEGLIGIBLE * theta1 else 0.0, phi, psi)
         self._set(theta1=theta1, theta2=theta2, phi=phi, psi=psi, ratio=phi / psi, _root=root)
-        k = self._n0_over_rank
-        self._set(intervals=root.intervals, _mass=psi / k, _exact_atom=(k - psi) / k)
-
-    @property
-    def _n0_over_rank(self) -> float:
-        """n₀ over the rank of Y, which is the least of m, n₁ and, for a linear f, n₀."""
-        return max(self.phi, self.psi, 1.0 if self.theta2 == self.theta1 else 0.0)
-
-    def _population_var(self) -> float:
-        return self.theta2**2 / self.phi
+        # The rank of Y is the least of m, n₁ and, for a linear f, n₀.
+        k = max(phi, psi, 1.0 if theta2 == theta1 else 0.0)
+        self._set(_n0_over_rank=k, _mass=psi / k, _exact_atom=(k - psi) / k)
+        # An upper bulk holds n₀ eigenvalues, the rank of WX.
+        self._set(intervals=root.intervals, _gap_tails=[psi] * (len(root.intervals) - 1))
+        self._set(_population_var=theta2**2 / phi)
 
     def _pdf(self, x: Floats) -> Floats:
         *_, change = self._root(x, on_bulk=True)
@@ -145,9 +142,6 @@ class PenningtonWorah(Law):
             total -= np.angle(change + (k - c) / (k * c)) / c
         return self.psi / np.pi * total
 
-    def _gap_tails(self) -> Floats:
-        return np.array([self.psi])  # the upper bulk holds n₀ eigenvalues, the rank of WX
-
     def _stieltjes(self, z: Complexes) -> Complexes:
         *_, change = self._root(z)  # −zG = 1 + ψh, and 1 + ψh(0) is the atom
         return -self.psi * change / z
@@ -158,11 +152,9 @@ class PenningtonWorah(Law):
         with np.errstate(over="ignore", invalid="ignore"):
             g1 = np.r_[1, self.theta1, self.theta2 * (self.theta2 / self.psi) ** np.arange(1, q)]
             g2 = np.append(1, self.ratio * g1[1:])
-            series, power = g1[1:] * np.arange(1, q + 1), np.convolve(g1, g2)[:q]
-            for bit in reversed(f"{q:b}"):  # multiply by (g₁g₂)^q, by repeated squaring
-                if bit == "1":
-                    series = np.convolve(series, power)[:q]
-                power = np.convolve(power, power)[:q]
+            series, product = g1[1:] * np.arange(1, q + 1), np.convolve(g1, g2)[:q]
+            for _ in range(q):
+                series = np.convolve(series, product)[:q]
         return series[-1] / q if np.isfinite(series[-1]) else math.inf
 
 

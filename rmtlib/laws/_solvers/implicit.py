@@ -101,6 +101,8 @@ class ImplicitLaw(Law):
         inverse = Inverse(self._curve, roots, unit)
         edges = (unit * inverse.edges).reshape(-1, 2).tolist()
         self._set(_inverse=inverse, intervals=tuple(map(tuple, edges)))
+        middles_of_gaps = roots[1:-1].reshape(-1, 2).mean(axis=1)
+        self._set(_gap_tails=self._tail_at(middles_of_gaps + 0j))
 
     @np.errstate(over="ignore")  # next to a hard edge, G can pass the largest float
     def _stieltjes(self, z: Complexes) -> Complexes:
@@ -122,10 +124,6 @@ class ImplicitLaw(Law):
         if (near := x > (1 - NEAR) * top).any():
             tail[near] = 2 / 3 * (top - x[near]) * self._pdf(x[near])
         return tail
-
-    def _gap_tails(self) -> Floats:
-        middles = self._inverse.roots[1:-1].reshape(-1, 2).mean(axis=1)
-        return self._tail_at(middles + 0j)
 
     def _moment(self, q: int) -> float:
         # The moment of λ/top cannot overflow. Multiplying it back gives inf where ** would raise.

@@ -1,58 +1,36 @@
-"""The quantiles inside a law's bulks, by Newton's method on its distribution function."""
+"""The quantiles inside a law's bulks: by Newton's method, or by bisection where that fails."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import numpy as np
 
-from ...roots import newton
-from ...validation import EPS, Flags, Floats, Indices
-from .lower_tail import floor
+from ...roots import bisect, newton
+from ...validation import Flags, Floats, Indices
 
-if TYPE_CHECKING:
-    from ..base import Law
+Function = Callable[[Floats], Floats]
 
-# A quantile takes a few Newton steps. After 30, only bisection is left, which 70 more complete.
-_NEWTON_STEPS, _ALL_STEPS = 30, 100
+_STEPS = 10  # of Newton's method; a guess that needs more is left to bisection
+_POINTS = 60  # about as many points as a law evaluates in the time of one
 
 
-def invert_tail(law: "Law", tail: Floats, bulk: Indices) -> Floats:
-    """Solve 1 − F(x) = tail, for an x in each of the bulks that have these indices.
+def quantiles(cdf: Function, pdf: Function, p: Floats, bulks: Floats) -> Floats:
+    """Solve cdf(x) = p. Row k of `bulks` holds the ends of the bulk in which root k lies."""
+    low, high = bulks.T
 
-    The unknown is log x, since a bulk may span hundreds of orders of magnitude. Each root is kept
-    in a bracket, which is bisected whenever Newton's step is of no use.
-    """
-    low, high = law._edges.reshape(-1, 2)[bulk].T
-    low = np.maximum(low, floor(high))
-    lefts, rights = low.copy(), high.copy()
-    steps_made = np.zeros(tail.size)
+    # The first guess comes from a table that is dense at the edges.
+    distinct = np.unique(bulks, axis=0)
+    count = np.clip(max(p.size, _POINTS) // len(distinct), 4, 512)
+    shares = np.sin(np.linspace(0, np.pi / 2, count)) ** 2
+    nodes = (distinct @ [1 - shares, shares]).ravel()
 
     def improve(x: Floats, rows: Indices) -> tuple[Floats, Flags]:
-        excess = law._mass_above(x) - tail[rows]  # positive to the left of the root
-        lefts[rows] = left = np.where(excess > 0, x, lefts[rows])
-        rights[rows] = right = np.where(excess > 0, rights[rows], x)
-        proposal = x * np.exp(excess / (x * law._density(x)))
-        steps_made[rows] += 1
-        usable = (left <= proposal) & (proposal <= right) & (steps_made[rows] <= _NEWTON_STEPS)
-        middle = np.sqrt(left) * np.sqrt(right)
+        # The step is taken in log x, since a bulk may span hundreds of orders of magnitude. The
+        # error after it is about its square over the distance to an edge.
+        better = x * np.exp((p[rows] - cdf(x)) / (x * pdf(x)))
+        return better, abs(better - x) < 1e-7 * np.minimum(x - low[rows], high[rows] - x)
 
-        # x is final if it misses only by rounding, or if its bracket has closed.
-        exact = abs(excess) <= 2 * EPS * tail[rows] + law._resolution / 1000
-        exact |= right - left <= 4 * EPS * right
-        # The error after a Newton step is about its square over the distance to an edge.
-        to_edge = np.minimum(x - low[rows], high[rows] - x)
-        settled = usable & (abs(proposal - x) <= 1e-7 * to_edge)
-        return np.select([exact, usable], [x, proposal], middle), exact | settled
-
-    x, found = newton(improve, np.clip(_first_guess(law, tail, bulk), low, high), _ALL_STEPS)
-    if not found.all():
-        raise RuntimeError(f"the quantile {1 - tail[~found][0]} of {law!r} was not found")
+    x, found = newton(improve, np.interp(p, cdf(nodes), nodes), _STEPS)
+    if (lost := ~found).any():
+        probes = 1 + _POINTS // lost.sum()
+        x[lost], _ = bisect(lambda x: cdf(x) < p[lost], low[lost], high[lost], probes)
     return x
-
-
-def _first_guess(law: "Law", tail: Floats, bulk: Indices) -> Floats:
-    """Interpolate in a table that is dense at the edges, and costs about one Newton step."""
-    ends = law._edges.reshape(-1, 2)[np.unique(bulk)]
-    nodes_a_bulk = np.clip(tail.size // len(ends), 4, 512)
-    shares = np.sin(np.linspace(0, np.pi / 2, nodes_a_bulk)) ** 2
-    nodes = (ends[:, :1] * (1 - shares) + ends[:, 1:] * shares).ravel()
-    return np.interp(-tail, -law._mass_above(nodes), nodes)
