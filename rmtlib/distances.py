@@ -46,7 +46,7 @@ def ks_distance(eigenvalues: ArrayLike, law: Law, *, as_given: bool = False) -> 
     >>> ks_distance(np.linalg.eigvalsh(Y @ Y.T / 200), rmt.MarchenkoPastur(2)) < 0.02
     True
     """
-    sample, level = _sample_and_level(eigenvalues, law, as_given)
+    sample, level = checked_sample(eigenvalues, law, as_given)
     x, counts = np.unique(sample, return_counts=True)
     steps = np.append(0, np.cumsum(counts)) / counts.sum()  # Fₙ before and after each x
     at, is_null = law.cdf(x), x == law.atom_at
@@ -82,35 +82,14 @@ def wasserstein_distance(eigenvalues: ArrayLike, law: Law, *, as_given: bool = F
     >>> round(wasserstein_distance([10.0], rmt.MarchenkoPastur(0.5)), 4)  # 10 less the mean
     9.0
     """
-    sample, _ = _sample_and_level(eigenvalues, law, as_given)
+    sample, _ = checked_sample(eigenvalues, law, as_given)
     nodes, levels = _broken_line(law)
-    x = np.union1d(sample, nodes)
-    steps = np.searchsorted(sample, x[:-1], side="right") / sample.size
-    F = np.interp(x, nodes, levels)
-    # Between neighbouring points F − Fₙ is linear, from `start` to `end`.
-    start, end = np.where(x[:-1] < nodes[0], 0, [F[:-1], F[1:]]) - steps
-    height = abs(start) + abs(end)
-    crossing = start * end < 0
-    height[crossing] = (start**2 + end**2)[crossing] / height[crossing]
-    return float(height @ np.diff(x) / 2)
-
-
-def checked_sample(eigenvalues: ArrayLike, law: Law) -> Floats:
-    """Prepare eigenvalues for a comparison with a law, and refuse the usual slips.
-
-    Parameters
-    ----------
-    eigenvalues : array_like
-        One spectrum or several.
-    law : Law
-        The law that they are to be compared with.
-
-    Returns
-    -------
-    ndarray
-        Pooled and ascending, without masked values, the null ones exactly 0.
-    """
-    return _sample_and_level(eigenvalues, law, as_given=False)[0]
+    # Cut also where F meets a level of Fₙ. Between two cuts, Fₙ − F is then linear and of one sign.
+    crossings = np.interp(np.arange(sample.size) / sample.size, levels, nodes)
+    cuts = np.unique(np.r_[sample, nodes, crossings])
+    middles = (cuts[:-1] + cuts[1:]) / 2
+    gaps = sample.searchsorted(middles) / sample.size - np.interp(middles, nodes, levels, left=0)
+    return float(abs(gaps) @ np.diff(cuts))
 
 
 def real_eigenvalues(name: str, values: ArrayLike) -> Floats:
@@ -148,8 +127,25 @@ def refuse_the_matrix_itself(array: Floats) -> None:
         raise ValueError("eigenvalues is a symmetric matrix M: give np.linalg.eigvalsh(M) instead")
 
 
-def _sample_and_level(eigenvalues: ArrayLike, law: Law, as_given: bool) -> tuple[Floats, float]:
-    """The result of `checked_sample`, and the level up to which rounding may have made zeros."""
+def checked_sample(eigenvalues: ArrayLike, law: Law, as_given: bool) -> tuple[Floats, float]:
+    """Prepare eigenvalues for a comparison with a law, and refuse the usual slips.
+
+    Parameters
+    ----------
+    eigenvalues : array_like
+        One spectrum or several.
+    law : Law
+        The law that they are to be compared with.
+    as_given : bool
+        Whether to accept a count of zeros that looks like a slip.
+
+    Returns
+    -------
+    sample : ndarray
+        Pooled and ascending, without masked values, the null ones exactly 0.
+    level : float
+        The level up to which rounding may have made zeros.
+    """
     if not isinstance(law, Law):
         raise ValueError(f"law must be a law, such as model.law(), not a {type(law).__name__}")
     given = real_eigenvalues("eigenvalues", eigenvalues)

@@ -13,11 +13,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .roots import bisect
+from .laws.quartic import PenningtonWorah
 from .validation import EPS, Floats, as_numbers, nonnegative
 
 MAX_PENALTIES = 10_000
-_LARGEST_ODDS = 1e148  # so that their square is still a float
+_REACH = 1e150  # beyond this γ/θ₁ or its inverse, the errors have reached their limits
 
 
 class RidgeErrors(tuple[Any, Any]):
@@ -101,39 +101,27 @@ def predict_ridge(
     """
     gamma = penalties(gamma)
     signal, noise = nonnegative("signal", signal), nonnegative("noise", noise)
+    law = PenningtonWorah(theta1, theta2, phi, psi)
     r, delta = theta2 / theta1, (theta1 - theta2) / theta1  # the linear and the nonlinear share
-    top = max(phi, psi, 0 if delta else 1)  # As γ falls to 0, h falls from 0 to −1/top.
 
-    def point(odds: Floats) -> tuple[Floats, Floats, Floats]:
-        """g₁, g₂ and x = −θ₁t, where h has come `odds` times as far as it has left to fall."""
-        fallen, left = 1 / (top + top / odds), 1 / (top + top * odds)  # each with all its digits
-        # x is the positive root of δr·x² + b·x = fallen, in the form that does not cancel.
-        b = (top - r) / top + r * left
-        root = np.sqrt(b * b + 4 * delta * r * fallen)
-        x = np.where(b > 0, 2 * fallen / (b + root), (root - b) / (2 * delta * r))
-        return (top - psi) / top + psi * left, (top - phi) / top + phi * left, x
-
-    def penalty_is_larger(odds: Floats) -> Any:
-        g1, g2, x = point(odds)
-        return g1 * g2 / (psi * x) > gamma.ravel() / theta1  # −z(t), which falls as odds grow
-
-    with np.errstate(all="ignore"):  # in the branch of `where` that is not taken, and at γ = 0
-        ends = np.full(gamma.size, 1 / _LARGEST_ODDS), np.full(gamma.size, _LARGEST_ODDS)
-        odds = bisect(penalty_is_larger, *ends)[1].reshape(gamma.shape)
-        g1, g2, x = point(np.where(gamma > 0, odds, np.inf))
+    with np.errstate(all="ignore"):  # at γ = 0, and for a huge γ
+        # g₁ = γG(−γ), g₂ is the same for the companion law, and x = −θ₁t.
+        size = gamma.clip(theta1 / _REACH, theta1 * _REACH)
+        g1, g2 = (size * side.stieltjes(-size).real for side in (law, law.companion()))
+        x = g1 * g2 * theta1 / (psi * size)
         u = 1 / (1 + r * x)
         w = delta * x + r * x * u * u
         test = noise * (psi * w + g1) + signal * u * (psi * w + g1 * u)
         test /= w * (phi * g1 + psi * g2) + g1 * g2
-        train = g2**2 * test
 
-    limits: tuple[Any, Any] = train, test  # at γ = 0
-    if not delta and top == 1:  # t → −∞: least squares on X itself
-        limits = noise * (1 - phi), noise / (1 - phi) if phi < 1 else math.inf if noise else 0
-    elif phi == psi:
-        limits = 0, math.inf if signal or noise else 0
-    train, test = np.where(gamma > 0, train, limits[0]), np.where(gamma > 0, test, limits[1])
-    return RidgeErrors(train[()], test[()])
+        # The least `size` stands for γ = 0, except where the test error tends to 0 or to infinity.
+        at_zero: Any = test
+        if not delta and max(phi, psi) <= 1:  # t → −∞: least squares on X itself
+            at_zero = noise / (1 - phi) if phi < 1 else math.inf if noise else 0
+        elif phi == psi:
+            at_zero = math.inf if signal or noise else 0
+        train = np.where(gamma > 0, g2, law.companion().atom) ** 2 * test
+    return RidgeErrors(train[()], np.where(gamma > 0, test, at_zero)[()])
 
 
 def fit_ridge(
@@ -199,7 +187,6 @@ def penalties(gamma: ArrayLike) -> Floats:
             f"gamma holds {gamma.size:,} penalties, and the limit is {MAX_PENALTIES:,}. The errors "
             "are smooth in log γ, so a grid such as np.geomspace(1e-6, 1e2, 100) shows them all"
         )
-    bad = gamma[~(np.isfinite(gamma) & (gamma >= 0))]
-    if bad.size:
-        raise ValueError(f"gamma must be a finite number, 0 or above, not {bad[0]}")
+    for penalty in gamma.ravel().tolist():
+        nonnegative("gamma", penalty)
     return gamma

@@ -101,7 +101,7 @@ def plot_spectrum(
         name, kind = ("rival", type(rival)) if isinstance(law, Law) else ("law", type(law))
         raise ValueError(f"{name} must be a law, such as model.law(), not a {kind.__name__}")
     bins = None if bins is None else integer("bins", bins, most=_MAX_BINS)
-    sample = np.empty(0) if eigenvalues is None else checked_sample(eigenvalues, law)
+    sample = np.empty(0) if eigenvalues is None else checked_sample(eigenvalues, law, False)[0]
     if sample.size and sample[0] < -rounding_level(sample, np.float32):
         raise ValueError(f"eigenvalues of YY*/m are not negative, but one is {sample[0]:g}")
 
