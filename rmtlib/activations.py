@@ -191,21 +191,8 @@ class Activation:
         return replace(self, shift=self.shift + shift * self.scale, scale=self.scale * scale)
 
 
-def find(f: ActivationLike) -> Callable[..., Any]:
-    """The callable that `f` stands for. Text is looked up or imported, never evaluated.
-
-    Parameters
-    ----------
-    f : str or callable
-        A name, ``"package.module:function"`` or a function.
-
-    Returns
-    -------
-    callable
-        As it was written, so that it may take complex numbers too.
-    """
-    if isinstance(f, Activation):
-        return f.function if (f.shift, f.scale) == (0, 1) else f
+def _find(f: ActivationLike) -> Callable[..., Any]:
+    """The callable that `f` stands for. Text is looked up or imported, never evaluated."""
     found: Any = f
     if isinstance(f, str) and ":" in f:
         try:
@@ -241,7 +228,7 @@ def resolve(f: ActivationLike) -> Activation:
     """
     if isinstance(f, Activation):
         return f
-    function = find(f)
+    function = _find(f)
     activation = Activation(_name(f), function, by_name=isinstance(f, str))
     if any(function is named for named in NAMED.values()):
         return activation

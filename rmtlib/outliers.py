@@ -36,7 +36,7 @@ def limit_outliers(model: Any) -> Floats:
     """
     model._require_one_layer("outliers")
     model._require_unscaled_input()
-    d = hermite_coefficients(model.f, 3, sigma_w=model.sigma_w, sigma_x=model.sigma_x)
+    d = hermite_coefficients(model.f, 3, sigma_w=model._sigma)
     d[0] = model._mean
     return predict_outliers(d, model.thetas, model.widths, model.m, model.weights, model.data)
 

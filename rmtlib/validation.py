@@ -9,7 +9,7 @@ import math
 import numbers
 import os
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from fractions import Fraction
 from functools import cache
 from pathlib import Path
@@ -138,6 +138,22 @@ def flag(name: str, value: Any) -> bool:
     if not isinstance(value, numbers.Integral | np.bool_) or value not in (0, 1):
         raise ValueError(f"{name} must be True or False, not {value!r}")
     return bool(value)
+
+
+def one_of(name: str, value: Any, choices: Collection[Any]) -> None:
+    """Refuse `value` unless it is one of a few words, or None if that is among them.
+
+    Parameters
+    ----------
+    name : str
+        The argument's name, for the message.
+    value : object
+        What the caller gave.
+    choices : collection
+        What is allowed.
+    """
+    if not isinstance(value, str | None) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
 
 
 def as_numbers(name: str, values: ArrayLike, dtype: type = float) -> NDArray[Any]:

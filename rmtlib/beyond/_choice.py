@@ -22,12 +22,6 @@ Answer = TypeVar("Answer")
 ErrorsAt = Callable[[Floats, int], Floats]  # from the penalties and a width to rows of errors
 
 
-def read_method(method: str) -> str:
-    if not isinstance(method, str) or method not in METHODS:
-        raise ValueError(f"method must be 'auto', 'formula' or 'draws', not {method!r}")
-    return method
-
-
 def attempt(formula: Callable[[], Answer]) -> Answer | None:
     """What the formula gives, or None where it refuses."""
     try:
@@ -53,7 +47,8 @@ def confirmed_errors(
 ) -> tuple[list[Floats], str]:
     """The errors at each width, and their method: the formula if fits confirm all of it.
 
-    `fit` takes the penalties, a width and a seed. It and `formula` give errors as `as_rows` does.
+    `fit` takes the penalties, a width and a seed. It and `formula` give the training errors as one
+    row, and any test errors as a second.
     """
     m, mean_square = len(targets), float(np.mean(targets**2))
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..ridge import RidgeErrors
-from ..validation import Floats, integer
+from ..validation import Floats
 from .tables import as_array, as_samples, column_names
 
 
@@ -39,22 +39,7 @@ def column_order(name: str, table: Any, names: list[Any]) -> list[int] | slice:
     return [found.index(column) for column in names]
 
 
-def read_widths(widths: ArrayLike) -> list[int]:
-    """One width or several, as a list."""
-    if not np.size(widths):
-        raise ValueError("widths must hold at least one width")
-    return [integer("widths", width) for width in np.ravel(widths).tolist()]
-
-
-def as_rows(errors: RidgeErrors) -> Floats:
-    """The training errors above any test errors, in the shape (1 or 2, *gamma.shape)."""
-    return np.array([row for row in errors if row is not None])
-
-
-def by_width(rows: Sequence[Floats], widths: ArrayLike, method: str) -> RidgeErrors:
-    """Join what `as_rows` gave for each width, in the shape (*widths.shape, *gamma.shape)."""
-    train, *test = np.stack(rows, axis=1)
-    shape = np.shape(widths) + train.shape[1:]
-    return RidgeErrors(
-        train.reshape(shape)[()], test[0].reshape(shape)[()] if test else None, method
-    )
+def by_width(rows: Sequence[Floats], shape: tuple[int, ...], method: str) -> RidgeErrors:
+    """Join the errors at widths of this shape, each of the shape (1 or 2, *gamma.shape)."""
+    train, *test = (part.reshape(shape + part.shape[1:])[()] for part in np.stack(rows, axis=1))
+    return RidgeErrors(train, test[0] if test else None, method)

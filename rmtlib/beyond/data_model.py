@@ -1,7 +1,6 @@
 """The paper's layer on given data: a `Network` with normalised samples and a centred f."""
 
 from dataclasses import dataclass, field, replace
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -60,29 +59,23 @@ class DataModel(Network):
     f: Activation
     width: int
     center_samples: bool
-    # These are scaled already, so `dataclasses.replace` must not pass them in again.
-    samples: Floats = field(init=False, repr=False)
-    thetas: Thetas = field(init=False, repr=False)
-    layers: tuple[Layer, ...] = field(init=False, repr=False)
-    n0: int = field(init=False, repr=False)
-    m: int = field(init=False, repr=False)
+    samples: Floats = field(init=False, repr=False)  # scaled already, so `replace` must refuse them
+    thetas: Thetas = field(repr=False)
     # Each of shape (n0,): the first sample, the mean's offset from it, and a column's rounding.
-    _centre: tuple[Floats, Floats, Floats] = field(init=False, repr=False)
+    _centre: tuple[Floats, Floats, Floats] = field(repr=False)
 
     def __init__(
         self, f: ActivationLike, samples: ArrayLike, width: int, *, center_samples: bool = True
     ) -> None:
-        store = partial(object.__setattr__, self)
-        store("f", resolve(f))
-        store("width", integer("width", width))
-        store("center_samples", flag("center_samples", center_samples))
-        store("thetas", thetas(self.f))
-        super().__init__([Layer(width, self.f.rescaled(self.thetas.mean))], samples=samples)
+        f, width = resolve(f), integer("width", width)
+        vars(self).update(f=f, width=width, thetas=thetas(f))
+        vars(self).update(center_samples=flag("center_samples", center_samples))
+        super().__init__([Layer(width, f.rescaled(self.thetas.mean))], samples=samples)
         X = self.samples if center_samples else np.zeros((1, self.n0))  # whose mean is subtracted
         # Going by way of the first sample makes a constant feature exactly 0, however large.
         first, rounding = X[0].copy(), 8 * EPS * abs(X).max(axis=0)
-        store("_centre", (first, np.mean(X - first, axis=0), rounding))
-        store("samples", self._as_inputs(self.samples, "samples"))
+        vars(self).update(_centre=(first, np.mean(X - first, axis=0), rounding))
+        vars(self).update(samples=self._as_inputs(self.samples, "samples"))
 
     def kernel(self) -> Floats:
         """The covariance of a row of Y over the samples: ``Φ = Σ_k (d_k²/k!) (X*X/n₀)^∘k``.

@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from ..laws.base import Law
 from ..model._forward import GAUSSIAN, ForwardPass, Inputs
 from ..model._simulator import Simulator
-from ..model.layer import Layer, require_matching_skips
+from ..model.layer import Layer
 from ..ridge import RidgeErrors, fit_ridge, penalties
-from ..validation import Floats, Seed, integer
+from ..validation import Floats, Seed, integer, one_of
 from . import _choice as choice
 from . import _regression as regression
 from ._prediction import independent_law
@@ -95,8 +95,7 @@ class Network(Simulator):
         listed = tuple(layers) if isinstance(layers, Iterable) else ()
         if not listed or not all(isinstance(layer, Layer) for layer in listed):
             raise ValueError(f"layers must be a list such as [Layer(9, 'relu')], not {layers!r}")
-        store = partial(object.__setattr__, self)
-        store("_columns", column_names(samples))
+        vars(self).update(layers=listed, _columns=column_names(samples))
         if samples is not None:
             samples = as_samples(samples)
             samples.flags.writeable = False
@@ -105,11 +104,9 @@ class Network(Simulator):
             m, n0 = samples.shape
         elif n0 is None or m is None:
             raise ValueError("give samples, or both n0 and m for independent inputs")
-        store("layers", listed)
-        store("n0", integer("n0", n0))
-        store("m", integer("m", m, least=2))  # one sample has no covariance
-        store("samples", samples)
-        require_matching_skips(self.n0, listed)
+        # One sample has no covariance.
+        vars(self).update(n0=integer("n0", n0), m=integer("m", m, least=2), samples=samples)
+        Network._forward(self)  # It refuses a skip connection between unequal widths.
 
     @property
     def widths(self) -> tuple[int, ...]:
@@ -152,8 +149,11 @@ class Network(Simulator):
         >>> Network([Layer(200, "relu")], n0=5, m=400).law().method
         'draws'
         """
-        layers = self.layers[: self._depth(layer)]
-        if choice.read_method(method) == "formula":
+        layers = self.layers
+        if layer is not None:
+            layers = layers[: integer("layer", layer, most=len(layers))]
+        one_of("method", method, choice.METHODS)
+        if method == "formula":
             return self._formula_law(layers)
         formula = None
         if method == "auto" and self._formula_is_cheap(layers[-1].width):
@@ -218,22 +218,21 @@ class Network(Simulator):
         >>> errors.test.shape, bool(errors.test[2, 0] < errors.test[0, 0])  # wider is better
         ((3, 2), True)
         """
-        method, gamma = choice.read_method(method), penalties(gamma)
-        task = self._read_task(targets, test_samples, test_targets)
-        widths = self.layers[-1].width if widths is None else widths
-        listed = regression.read_widths(widths)
+        one_of("method", method, choice.METHODS)
+        gamma, task = penalties(gamma), self._read_task(targets, test_samples, test_targets)
+        listed, shape = self._read_widths(widths)
         if method == "formula":
-            errors_at = self._formula_errors(task)
-            return regression.by_width([errors_at(gamma, n) for n in listed], widths, "formula")
+            errors_at = self._kernel_ridge.errors(task)
+            return regression.by_width([errors_at(gamma, n) for n in listed], shape, "formula")
 
         def fit(gamma: Floats, width: int, seed: int) -> Floats:
             return self._fit(gamma, self._features_of(task, width, seed), task)
 
         formula = None
         if method == "auto" and self._formula_is_cheap(max(listed)):
-            formula = choice.attempt(partial(self._formula_errors, task))
+            formula = choice.attempt(lambda: self._kernel_ridge.errors(task))
         rows, used = choice.confirmed_errors(formula, fit, gamma, listed, task.targets)
-        return regression.by_width(rows, widths, used)
+        return regression.by_width(rows, shape, used)
 
     def simulate_ridge(
         self,
@@ -271,17 +270,13 @@ class Network(Simulator):
             Shaped as those of `ridge_errors`.
         """
         task, last = self._read_task(targets, test_samples, test_targets), self.layers[-1]
-        widths = last.width if widths is None else widths
-        listed = regression.read_widths(widths)
+        listed, shape = self._read_widths(widths)
         features = cache(lambda width: self._features_of(task, width, rng))
         rows = [
             self._fit(gamma, features(width if last.couples_neurons else max(listed))[:width], task)
             for width in listed
         ]
-        return regression.by_width(rows, widths, "draws")
-
-    def _depth(self, layer: int | None) -> int:
-        return len(self.layers) if layer is None else integer("layer", layer, most=len(self.layers))
+        return regression.by_width(rows, shape, "draws")
 
     def _formula_is_cheap(self, width: int) -> bool:
         return self.samples is None or self.m <= choice.MOST_SAMPLES_A_NEURON * width
@@ -294,9 +289,6 @@ class Network(Simulator):
             )
         _require_plain(layers)
         return independent_law(layers, self.n0, self.m)
-
-    def _formula_errors(self, task: Regression) -> choice.ErrorsAt:
-        return self._kernel_ridge.errors(task)
 
     @cached_property
     def _kernel_ridge(self) -> KernelRidge:
@@ -313,8 +305,17 @@ class Network(Simulator):
         return replace(self._forward(), inputs=inputs, layers=layers, batch=self.m).features(rng)
 
     def _fit(self, gamma: ArrayLike, features: Floats, task: Regression) -> Floats:
+        """The training errors above any test errors, in the shape (1 or 2, *gamma.shape)."""
         Y, Y_test = np.hsplit(features, [self.m])
-        return regression.as_rows(fit_ridge(gamma, Y, task.targets, Y_test, task.test_targets))
+        errors = fit_ridge(gamma, Y, task.targets, Y_test, task.test_targets)
+        return np.array([row for row in errors if row is not None])
+
+    def _read_widths(self, widths: ArrayLike | None) -> tuple[list[int], tuple[int, ...]]:
+        """The widths to try at the last layer, as a list, and the shape in which they came."""
+        given = np.asarray(self.layers[-1].width if widths is None else widths)
+        if not given.size:
+            raise ValueError("widths must hold at least one width")
+        return [integer("widths", width) for width in given.ravel().tolist()], given.shape
 
     def _read_task(
         self, targets: ArrayLike, test_samples: ArrayLike | None, test_targets: ArrayLike | None

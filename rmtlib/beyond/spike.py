@@ -135,7 +135,7 @@ def limit_spike(model: Model, strength: float) -> Spike:
 
 def _bends_the_signal(model: Model, strength: float) -> bool:
     """Whether an infinitely wide network's kernel has another signal than the linear one."""
-    r, sigma = model.thetas.theta2 / model.thetas.theta1, model.sigma_w * model.sigma_x
+    r, sigma = model._linear_share, model._sigma
     if r == 1 or strength > model.widths[0]:
         return r < 1
     g = standardize(model.f, sigma_w=sigma)
@@ -164,4 +164,4 @@ def linear_fraction(model: Model, what: str) -> float:
         )
     model._require_unscaled_input()
     model._require_centred(what)
-    return model.thetas.theta2 / model.thetas.theta1
+    return model._linear_share

@@ -74,7 +74,7 @@ def tangent_law(model: Model) -> "TangentLaw":
 
 def _variance_of_slope(model: Model) -> float:
     """Var g′(Z) = a − r, from difference quotients. The Hermite series is too slow for a kink."""
-    f, sigma = resolve(model.f), model.sigma_w * model.sigma_x
+    f, sigma = resolve(model.f), model._sigma
     quadrature = Quadrature(f, sigma, width=sigma / 64, most=50_000)
     rule, step = next(quadrature.rules(0, sigma)), _STEP * min(sigma, 1)
 

@@ -47,8 +47,7 @@ class CoincidenceGraph:
     j: tuple[int, ...]
 
     def __init__(self, i: Iterable[int], j: Iterable[int]) -> None:
-        object.__setattr__(self, "i", _renumber("i", i))
-        object.__setattr__(self, "j", _renumber("j", j))
+        vars(self).update(i=_renumber("i", i), j=_renumber("j", j))
         if len(self.i) != len(self.j) or not self.i:
             raise ValueError(f"i and j must hold the same number q ≥ 1 of labels, got {i} and {j}")
 

@@ -53,8 +53,7 @@ class GraphPair:
             graphs.append(CoincidenceGraph(*walk))
             i, j = (list(dict.fromkeys(labels)) for labels in walk)
             edges += [(("i", i[a]), ("j", j[b])) for (_, a), (_, b) in graphs[-1].edges]
-        object.__setattr__(self, "edges", tuple(edges))
-        object.__setattr__(self, "graphs", tuple(graphs))
+        vars(self).update(edges=tuple(edges), graphs=tuple(graphs))
 
 
 Graph = CoincidenceGraph | GraphPair | InducedGraph
@@ -97,9 +96,7 @@ class Matching:
             raise ValueError(f"words must hold {len(graph.edges)} non-empty words, got {words!r}")
         letters = {letter for word in spelt for letter in word}
         counts = sorted(tuple(word.count(letter) for word in spelt) for letter in letters)
-        object.__setattr__(self, "graph", graph)
-        object.__setattr__(self, "words", spelt)
-        object.__setattr__(self, "_counts", tuple(counts))
+        vars(self).update(graph=graph, words=spelt, _counts=tuple(counts))
 
     def __str__(self) -> str:
         return " ".join("".join(word) for word in self.words)

@@ -86,7 +86,7 @@ def length_scatter(model: "Model") -> float:
     """The relative variance of the samples' squared lengths that the last layer inherits."""
     slope, variance = _slope(model), 2 / model.widths[0]
     if model.layers > 1 and not model.normalize_columns:
-        rule = gaussian_rule(resolve(model.f), model.sigma_w * model.sigma_x)
+        rule = gaussian_rule(resolve(model.f), model._sigma)
         _, u = rule.centred()
         with np.errstate(all="ignore"):  # An f that grows very fast has an infinite kurtosis.
             kurtosis = float(np.nansum(((u / np.linalg.norm(u)) ** 2 / rule.root) ** 2))
@@ -97,7 +97,7 @@ def length_scatter(model: "Model") -> float:
 
 def drift_problem(model: "Model") -> str | None:
     """Why draws of a deep model lie farther than KS 0.05 from its law, if they do."""
-    r = model.thetas.theta2 / model.thetas.theta1
+    r = model._linear_share
     if model.layers == 1 or model.normalize_columns or r == 1:
         return None
     of_lengths = (1 - r) * length_scatter(model) / 2
@@ -116,11 +116,11 @@ def drift_problem(model: "Model") -> str | None:
 
 
 def _slope(model: "Model") -> float:
-    return variance_slope(model.f, sigma_w=model.sigma_w, sigma_x=model.sigma_x)
+    return variance_slope(model.f, sigma_w=model._sigma)
 
 
 def _hermite(model: "Model") -> Floats:
-    return hermite_coefficients(model.f, 3, sigma_w=model.sigma_w, sigma_x=model.sigma_x)
+    return hermite_coefficients(model.f, 3, sigma_w=model._sigma)
 
 
 def _kappa(entries: EntryLike) -> float:

@@ -12,7 +12,7 @@ from ..activations import Array
 from ..entries import EntryLaw, entry_law
 from ..sampling import Gram
 from ..validation import Floats, Seed, integer, require_memory, seed_sequence, spawn
-from .layer import Layer, orthogonalised, require_matching_skips
+from .layer import Layer, orthogonalised
 
 BLOCK_SIZE = 8192
 GAUSSIAN = entry_law("gaussian")
@@ -74,7 +74,12 @@ class ForwardPass:
     batch: int | None = None
 
     def __post_init__(self) -> None:
-        require_matching_skips(self.inputs.n0, self.layers)
+        for l, (inputs, layer) in enumerate(zip(self.widths, self.layers, strict=False), start=1):
+            if layer.skip and layer.width != inputs:
+                raise ValueError(
+                    f"layer {l} has skip = {layer.skip:g}, but it cannot add its {inputs} inputs "
+                    f"to its {layer.width} outputs: give it the width {inputs}, or skip=0"
+                )
 
     @property
     def widths(self) -> tuple[int, ...]:

@@ -1,16 +1,14 @@
 """One layer of a random network: its description, and its steps on a block of samples."""
 
 import math
-from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..activations import Array, resolve
 from ..rounding import ROUNDINGS
-from ..validation import Floats, integer, nonnegative, positive
+from ..validation import Floats, integer, nonnegative, one_of, positive
 
 
 @dataclass(frozen=True)
@@ -65,15 +63,16 @@ class Layer:
     skip: float = 0
 
     def __post_init__(self) -> None:
-        _require_one_of("norm", self.norm, (None, "batch", "layer", "rms"))
-        _require_one_of("weights", self.weights, ("gaussian", "orthogonal"))
-        store = partial(object.__setattr__, self)
-        store("width", integer("width", self.width))
-        store("f", resolve(self.f))
-        store("sigma_w", positive("sigma_w", self.sigma_w))
-        store("sigma_b", nonnegative("sigma_b", self.sigma_b))
-        store("eps", nonnegative("eps", self.eps))
-        store("skip", nonnegative("skip", self.skip))
+        one_of("norm", self.norm, (None, "batch", "layer", "rms"))
+        one_of("weights", self.weights, ("gaussian", "orthogonal"))
+        vars(self).update(
+            width=integer("width", self.width),
+            f=resolve(self.f),
+            sigma_w=positive("sigma_w", self.sigma_w),
+            sigma_b=nonnegative("sigma_b", self.sigma_b),
+            eps=nonnegative("eps", self.eps),
+            skip=nonnegative("skip", self.skip),
+        )
 
     @property
     def couples_samples(self) -> bool:
@@ -101,26 +100,9 @@ class Layer:
             U.fill(np.nan)
 
 
-def require_matching_skips(n0: int, layers: Sequence[Layer]) -> None:
-    """Refuse a skip connection in any of `layers` that is not as wide as its input."""
-    inputs = n0
-    for number, layer in enumerate(layers, start=1):
-        if layer.skip and layer.width != inputs:
-            raise ValueError(
-                f"layer {number} has skip = {layer.skip:g}, but it cannot add its {inputs} inputs "
-                f"to its {layer.width} outputs: give it the width {inputs}, or skip=0"
-            )
-        inputs = layer.width
-
-
 def orthogonalised(W: Floats) -> Floats:
     """Turn a Gaussian W of n columns into √n times a uniformly random isometry."""
     widens = len(W) >= W.shape[1]
     Q, R = np.linalg.qr(W if widens else W.T)
     Q *= np.copysign(math.sqrt(W.shape[1]), R.diagonal())  # LAPACK's own signs are not uniform
     return Q if widens else Q.T
-
-
-def _require_one_of(name: str, value: Any, choices: tuple[str | None, ...]) -> None:
-    if not isinstance(value, str | None) or value not in choices:
-        raise ValueError(f"{name} must be one of {choices}, not {value!r}")

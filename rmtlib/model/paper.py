@@ -5,7 +5,6 @@ import math
 import warnings
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
-from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -103,17 +102,18 @@ class Model(Simulator):
     thetas: Thetas = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        store = partial(object.__setattr__, self)
-        store("widths", layer_widths(self.widths))
-        store("m", integer("m", self.m))
-        store("weights", entry_law(self.weights, "weights"))
-        store("data", entry_law(self.data, "data"))
-        store("sigma_w", positive("sigma_w", self.sigma_w))
-        store("sigma_x", positive("sigma_x", self.sigma_x))
+        vars(self).update(
+            widths=layer_widths(self.widths),
+            m=integer("m", self.m),
+            weights=entry_law(self.weights, "weights"),
+            data=entry_law(self.data, "data"),
+            sigma_w=positive("sigma_w", self.sigma_w),
+            sigma_x=positive("sigma_x", self.sigma_x),
+            f=resolve(self.f),
+        )
         for name in ("center", "scale_first_layer", "normalize_columns"):
-            store(name, flag(name, getattr(self, name)))
-        store("f", resolve(self.f))
-        store("thetas", thetas(self.f, sigma_w=self.sigma_w, sigma_x=self.sigma_x))
+            vars(self)[name] = flag(name, getattr(self, name))
+        vars(self)["thetas"] = thetas(self.f, sigma_w=self._sigma)
         if problem := finite_size.drift_problem(self):
             message = f"draws of f = {self.f} will drift from the limit law, because {problem}"
             warnings.warn(f"{message}. {_ONLY_THE_PAPERS}", UnstableVarianceWarning, stacklevel=3)
@@ -150,8 +150,7 @@ class Model(Simulator):
         self._require_unscaled_input()
         if layer > 1:
             self._require_centred("the law past the first layer")
-        psi = self.psi[0] if layer == 1 else self.psi[:layer]
-        return limit_law(self.f, self.phi, psi, sigma_w=self.sigma_w, sigma_x=self.sigma_x)
+        return limit_law(self.f, self.phi, self.psi[:layer], sigma_w=self._sigma)
 
     def outliers(self) -> Floats:
         """The eigenvalues predicted outside the bulks, for one layer.
@@ -288,6 +287,16 @@ class Model(Simulator):
         return fit_ridge(gamma, Y[:, : self.m], y[: self.m], Y[:, self.m :], y[self.m :])
 
     @property
+    def _sigma(self) -> float:
+        """σ = σ_w σ_x, the standard deviation of what each f acts on."""
+        return self.sigma_w * self.sigma_x
+
+    @property
+    def _linear_share(self) -> float:
+        """r = θ₂/θ₁."""
+        return self.thetas.theta2 / self.thetas.theta1
+
+    @property
     def _mean(self) -> float:
         """The Gaussian mean of the activation as it is applied."""
         return 0.0 if self.center else self.thetas.mean
@@ -301,7 +310,7 @@ class Model(Simulator):
         advice = "use fewer or wider layers, or normalize_columns=True"
         return ForwardPass(
             Inputs(self.widths[0], self.m, entry_law(self.data)),
-            [Layer(width, f, sigma_w=self.sigma_w * self.sigma_x) for width in self.widths[1:]],
+            [Layer(width, f, sigma_w=self._sigma) for width in self.widths[1:]],
             weights=entry_law(self.weights),
             rescale=self._rescale,
             advice="rescale f" if self.normalize_columns or self.layers == 1 else advice,

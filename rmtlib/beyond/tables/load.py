@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ...validation import integer, require_memory
+from ...validation import integer, one_of, require_memory
 from ._body import read_body
 from ._columns import Columns
 from ._header import find_table
@@ -94,8 +94,7 @@ def load_samples(
     skip_rows = integer("skip_rows", skip_rows, least=0)
     if not all(isinstance(option, bool | None) for option in (header, index_column)):
         raise ValueError("header and index_column must each be True, False or None")
-    if decimal not in (None, ".", ","):
-        raise ValueError(f"decimal must be '.', ',' or None, not {decimal!r}")
+    one_of("decimal", decimal, (".", ",", None))
     separator = "\t" if separator == r"\t" else separator  # as it arrives from a command line
     if separator is not None and not (isinstance(separator, str) and len(separator) == 1):
         raise ValueError(
