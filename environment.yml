@@ -28,6 +28,7 @@ dependencies:
   - ipykernel
   - ipywidgets>=8
   - jupyterlab
+  - nbconvert>=7.16
   - nbval>=0.11
   - papermill>=2.7
   - pytest

@@ -39,7 +39,7 @@ def linked(block):
 
 def unsupported(block):
     """The bold numbers to which no number in the linked notebooks' records rounds."""
-    said = " ".join(f"{record.claim} {record.comparison()}" for record in linked(block))
+    said = " ".join(f"{record.claim} {record.summary} {record.details}" for record in linked(block))
     known = [float(x) for x in re.findall(r"-?\d+(?:\.\d+)?(?:e[-+]\d+)?", said)]
     missing = []
     for digits, decimals, power in re.findall(MEASURED, block):
@@ -81,14 +81,14 @@ def test_no_decimal_escapes_by_not_being_bold():
 @pytest.mark.parametrize(("kind", "headings"), HEADINGS.items())
 def test_the_headings_of_a_grade_list_its_statements(kind, headings):
     every = [record for path in notebooks.find(ROOT) for record in records(path.resolve())]
-    graded = {record.statement for record in every if record.kind == kind}
+    graded = {record.statement for record in every if record.grade == kind}
     assert {statement for heading in headings for statement, _ in points(heading)} == graded
 
 
 @pytest.mark.parametrize(("kind", "headings"), HEADINGS.items())
 def test_each_point_links_to_a_check_of_its_grade(kind, headings):
     for statement, block in (point for heading in headings for point in points(heading)):
-        assert (statement, kind) in {(record.statement, record.kind) for record in linked(block)}
+        assert (statement, kind) in {(record.statement, record.grade) for record in linked(block)}
 
 
 def test_every_link_to_a_notebook_names_a_place_in_it():

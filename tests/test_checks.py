@@ -91,8 +91,12 @@ def test_passes_and_failures_are_recorded(tmp_path, monkeypatch):
         check.below("second", 3, 2)
     Verdict().on("Theorem 2.2").below("third", 4, 2)
     records = [Record(**json.loads(x)) for x in (tmp_path / "records").read_text().splitlines()]
-    found = [(r.measured, r.passed, r.correction) for r in records]
-    assert found == [("1", True, "read θ₁"), ("3", False, ""), ("4", False, "")]
+    found = [(r.summary.split(",")[0], r.passed, r.finding) for r in records]
+    assert found == [
+        ("measured 1", True, "Typo: read θ₁"),
+        ("measured 3", False, ""),
+        ("measured 4", False, ""),
+    ]
 
 
 def test_a_misspelt_mark_is_refused():
@@ -160,7 +164,7 @@ def test_the_verdict_gives_the_grade(statement, marks, standing, capsys):
 
 
 def test_a_repair_must_say_what_stands_behind_it():
-    with pytest.raises(ValueError, match="proved, exact, simulated"):
+    with pytest.raises(ValueError, match="'proved', 'exact', 'simulated'"):
         Overclaim("f", repair="r", support="obvious")
 
 

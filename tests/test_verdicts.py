@@ -7,7 +7,7 @@ import nbformat
 import pytest
 from helpers import ROOT
 
-from rmtlib.replication import Erratum, Gap, Note, Overclaim
+from rmtlib.replication import Erratum, Gap, Misprint, Note, Overclaim
 from rmtlib.replication._records import STANDINGS, Record
 from tools import notebooks, pages, verdicts
 from tools.commands import committed_rows
@@ -57,13 +57,11 @@ def test_the_committed_table_is_that_of_the_committed_notebooks(committed):
 
 
 def record(statement="Lemma 3.6", claim="c", passed=True, **more):
-    return Record(statement, claim, "1.5", "2.5", "within 1%", passed, **more)
+    return Record(statement, claim, "measured 1.5, predicted 2.5", passed=passed, **more)
 
 
-TYPO = record(correction="read q")
-NOTE, ERRATUM, GAP, FALSE = (
-    record(correction="see", grade=grade.kind) for grade in (Note, Erratum, Gap, Overclaim)
-)
+TYPO = record(grade=Misprint.kind)
+NOTE, ERRATUM, GAP, FALSE = (record(grade=grade.kind) for grade in (Note, Erratum, Gap, Overclaim))
 
 
 @pytest.mark.parametrize(
@@ -126,4 +124,4 @@ def test_every_check_is_listed_in_full_with_a_link_to_the_cell_that_prints_it(co
         (name,) = re.findall(rf"\(\.\./{path.as_posix()}#cell-id=([\w-]+)\)", line)
         (cell,) = (cell for cell in cells[path] if cell.id == name)
         assert check.line() in "".join(output.get("text", "") for output in cell.outputs)
-        assert " ".join(check.comparison().split()) in re.sub(r"\\(.)", r"\1", line)
+        assert " ".join((check.details or check.summary).split()) in re.sub(r"\\(.)", r"\1", line)

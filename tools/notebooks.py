@@ -76,34 +76,25 @@ def has_unrun_cell(notebook: NotebookNode) -> bool:
 
 def stored_form(notebook: NotebookNode, checks: Sequence[Record]) -> bytes:
     """The notebook with its records, and nothing that differs between two runs or machines."""
+    from nbconvert.preprocessors import CoalesceStreamsPreprocessor
+
     notebook.metadata = {
         "kernelspec": _KERNEL,
         "language_info": {"name": "python"},
-        "rmtlib": {"checks": [_without_defaults(record) for record in checks]},
+        "rmtlib": {"checks": [_filled(asdict(record)) for record in checks]},
     }
     for cell in notebook.cells:
-        cell.metadata = {key: x for key, x in cell.metadata.items() if key in _KEPT and x}
+        cell.metadata = _filled({key: cell.metadata.get(key) for key in _KEPT})
         if "hide-input" in cell.metadata.get("tags", []):  # the book's word for JupyterLab's
             cell.metadata["jupyter"] = {"source_hidden": True}
     executed = [cell for cell in notebook.cells if cell.get("execution_count")]
     for count, cell in enumerate(executed, start=1):
-        cell.execution_count, cell.outputs = count, _merge_streams(cell.outputs)
-        for output in cell.outputs:
-            if "execution_count" in output:
-                output.execution_count = count
+        CoalesceStreamsPreprocessor().preprocess_cell(cell, {}, count)  # timing splits the text
+        for counted in (cell, *cell.outputs):
+            if "execution_count" in counted:
+                counted.execution_count = count
     return (nbformat.v4.writes(notebook) + "\n").encode()
 
 
-def _without_defaults(record: Record) -> dict[str, Any]:
-    fields = asdict(record).items()
-    return {name: value for name, value in fields if value != getattr(Record, name, None)}
-
-
-def _merge_streams(outputs: list[NotebookNode]) -> list[NotebookNode]:
-    merged: list[NotebookNode] = []
-    for output in outputs:
-        if merged and output.output_type == "stream" and merged[-1].get("name") == output.name:
-            merged[-1].text += output.text
-        else:
-            merged.append(output)
-    return merged
+def _filled(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}

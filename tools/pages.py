@@ -59,9 +59,8 @@ def _verdict(row: Row, links: dict[Check, str]) -> tuple[str, ...]:
         verdict += f", through {', '.join(RESTS_ON[name])}"
     if not row.checks:
         return statement, verdict, NOT_CHECKABLE.get(name, "")
-    main = max(row.checks, key=lambda check: (not check[1].acceptable, check[1].key))
-    numbers = main[1].line().partition(main[1].claim)[2]
-    return statement, verdict, links[main] + _escape(numbers)
+    path, main = max(row.checks, key=lambda check: (not check[1].acceptable, check[1].key))
+    return statement, verdict, f"{links[path, main]}: {_escape(main.summary)}."
 
 
 def _display(number: str, links: dict[Check, str]) -> tuple[str, ...]:
@@ -71,11 +70,9 @@ def _display(number: str, links: dict[Check, str]) -> tuple[str, ...]:
 
 def _details(record: Record) -> tuple[str, str]:
     """All the numbers of a check, and its outcome with any reason or finding."""
-    remark = record.reason or (
-        record.kind and f"{record.kind}: {record.correction} {record.remedy}"
-    )
+    remark = record.reason or record.finding
     outcome = f"{record.outcome}. {remark}" if remark else record.outcome
-    return _escape(record.comparison()), _escape(outcome.strip())
+    return _escape(record.details or record.summary), _escape(outcome)
 
 
 def _table(titles: Sequence[str], cells: Iterable[Sequence[str]]) -> str:

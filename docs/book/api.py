@@ -77,7 +77,7 @@ PAGES = {
         {
             "rmtlib.replication": """Verdict Checks CheckFailed scaled Note Misprint Erratum Gap
                 Overclaim ParameterError""",
-            "rmtlib.replication.checks": "Marks",
+            "rmtlib.replication.checks": "Marks Judging",
             "rmtlib.replication.expect": """that whole number flag several activation entries file
                 blame""",
             "rmtlib.replication.hypotheses": "is_bounded has_tame_derivatives has_light_tails",

@@ -1,7 +1,6 @@
 """Numbers as text that is the same on every machine, since nbval compares it exactly."""
 
 import numbers
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -25,9 +24,10 @@ def worst_pair(measured: Any, predicted: Any, allowed: Any, floor: float = 0) ->
         only_rounding = (gap <= allowed) & (gap <= ROUNDING * abs(b) + floor)
         used = np.where(only_rounding, 0, np.round(gap / allowed, 6))
     worst = len(used) - 1 - np.argmax(used[::-1])  # the last of equals; a NaN wins
-    pair = a[[worst]], b[[worst]]
-    digits = _digits_to_tell(*pair) if gap[worst] > allowed[worst] else 4
-    return show(pair[0], floor, digits), show(pair[1], floor, digits) if b[worst] else "0"
+    x, y, digits = a[worst], b[worst], 4
+    while gap[worst] > allowed[worst] and digits < 17 and _digits(x, digits) == _digits(y, digits):
+        digits += 1  # a failure must not show two equal numbers
+    return show(x, floor, digits), show(y, floor, digits) if y else "0"
 
 
 def two_objects(measured: Any, predicted: Any) -> str:
@@ -45,10 +45,6 @@ def two_objects(measured: Any, predicted: Any) -> str:
     return f"measured and predicted agree in {cases}"
 
 
-def _digits_to_tell(a: Any, b: Any) -> int:
-    return next((d for d in range(4, 17) if show(a, digits=d) != show(b, digits=d)), 17)
-
-
 def margin(rtol: float, atol: float) -> str:
     relative = f"{100 * rtol:.3g}%" if rtol >= 1e-3 else f"{rtol:.2g} relative"
     return " + ".join([relative] * bool(rtol) + [_digits(atol, 2)] * bool(atol))
@@ -62,8 +58,8 @@ def _digits(x: Any, digits: int) -> str:
     return f"{float(f'{float(x):.{digits + 5}g}'):z.{digits}g}"
 
 
-def show(values: Iterable[Any], floor: float = 0, digits: int = 4) -> str:
-    shown = [f"< {floor:.2g}" if abs(x) < floor else _digits(x, digits) for x in values]
+def show(values: Any, floor: float = 0, digits: int = 4) -> str:
+    shown = [f"< {floor:.2g}" if abs(x) < floor else _digits(x, digits) for x in np.ravel(values)]
     if len(shown) > 1 and len(set(shown)) == 1:
         return f"{shown[0]} ({len(shown)} times)"
     if len(shown) > 6:

@@ -29,21 +29,18 @@ class Record:
 
     statement: str
     claim: str
-    measured: str
-    predicted: str
-    tolerance: str
-    passed: bool
-    correction: str = ""  # the text of the grade
+    summary: str  # the two numbers to compare, as the notebook prints them
+    details: str = ""  # all the numbers and the tolerance, if the summary leaves some out
+    passed: bool = False
     extension: bool = False
     withheld: str = ""  # INCONCLUSIVE or OUTSIDE, which overrules `passed`
     reason: str = ""  # the advice, or the hypothesis
     on_purpose: bool = False
-    grade: str = Misprint.kind
-    remedy: str = ""
+    grade: str = ""  # its kind
+    finding: str = ""  # the grade in words, with any repair on a second line
     key: bool = False
     displays: str = ""
     distance: float | None = None  # the KS distance, if a spectrum was judged
-    summary: str = ""  # the two numbers to compare, as the notebook prints them
 
     @property
     def outcome(self) -> str:
@@ -54,26 +51,15 @@ class Record:
         """Whether a notebook may end like this at its committed parameters."""
         return self.outcome == HOLDS or self.on_purpose
 
-    @property
-    def kind(self) -> str:
-        """The kind of its grade; empty if it has none."""
-        return self.grade if self.correction else ""
-
-    def comparison(self) -> str:
-        tolerance = f" ({self.tolerance})" if self.tolerance else ""
-        return f"measured {self.measured}, predicted {self.predicted}{tolerance}"
-
     def line(self) -> str:
         return f"{SIGNS[self.outcome]} {self.claim}: {self.summary}."
 
     def printed(self) -> str:
         """The line, and under it why the verdict is withheld, or else what the check shows."""
-        lines = [self.line()]
+        remark = self.finding if self.passed else ""
         if self.withheld:
-            lines.append(f"{self.withheld.capitalize()}: {self.reason}")
-        elif self.passed and self.correction:
-            lines += filter(None, [f"{self.grade}: {self.correction}", self.remedy])
-        return "\n  ".join(lines)
+            remark = f"{self.withheld.capitalize()}: {self.reason}"
+        return "\n  ".join([self.line(), *remark.splitlines()])
 
     def complaint(self) -> str:
         why = f" – {self.withheld}: {self.reason}" if self.withheld else ""
@@ -90,5 +76,5 @@ def standing(statement: str, records: Sequence[Record]) -> str:
     """What to call a statement whose checks hold."""
     if statement.startswith("Figure "):
         return RECONSTRUCTED
-    kinds = {record.kind for record in records} | ({Gap.kind} if statement in RESTS_ON else set())
+    kinds = {record.grade for record in records} | ({Gap.kind} if statement in RESTS_ON else set())
     return next((words for kind, words in STANDINGS.items() if kind in kinds), HOLDS)

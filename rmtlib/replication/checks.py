@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any, Self, TypedDict, Unpack
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..validation import Seed
 from . import judge
 from ._format import ROUNDING, exact, margin, plain, show, two_numbers, two_objects, worst_pair
 from ._records import FAILS, HOLDS, INCONCLUSIVE, OUTSIDE, Record
-from .grades import Grade, Misprint
+from .grades import Grade
 from .statements import CLAIMS, NOT_CHECKABLE
 
 
@@ -40,6 +41,27 @@ class Marks(TypedDict, total=False):
     grade: Grade
     key: bool
     displays: str
+
+
+class Judging(Marks, total=False):
+    """How `Checks.spectrum`, `Checks.density` and `Checks.limit` draw, besides their `Marks`.
+
+    Attributes
+    ----------
+    sizes : dict
+        The notebook's size parameters by name. Not needed for ready draws.
+    rng : int or Generator
+        The seed of the draws. By default it is 0.
+    draws : int
+        How many to make at the given sizes: by default 3 spectra, or 8 draws of numbers.
+    advice : str
+        What to change if the check is inconclusive; by default, to raise `sizes`.
+    """
+
+    sizes: judge.Sizes
+    rng: Seed
+    draws: int
+    advice: str
 
 
 class Checks:
@@ -142,9 +164,8 @@ class Checks:
         a, b, allowed, excess = _compare(measured, predicted, rtol, atol)
         passed = np.all(excess <= 0)
         floor = atol if passed and atol <= ROUNDING else 0
-        summary, tolerance = two_numbers(a, b, allowed, floor), f"within {margin(rtol, atol)}"
-        expected = show(np.ravel(_numbers(predicted)), floor) if np.any(b) else "0"
-        self._record(claim, passed, marks, summary, show(a, floor), expected, tolerance)
+        details = f"measured {show(a, floor)}, predicted {show(b)} (within {margin(rtol, atol)})"
+        self._record(claim, passed, marks, two_numbers(a, b, allowed, floor), details)
 
     def differs(
         self,
@@ -174,11 +195,9 @@ class Checks:
             See `Marks`.
         """
         a, b, allowed, excess = _compare(measured, wrong, rtol, atol)
-        passed = np.max(excess) > 0
         summary = "measured {}, which must differ from {}".format(*worst_pair(a, b, allowed))
-        expected = f"not {show(b if np.ndim(wrong) else b[:1])}"
-        tolerance = f"off by over {margin(rtol, atol)}"
-        self._record(claim, passed, marks, summary, show(a), expected, tolerance)
+        details = f"{summary} by over {margin(rtol, atol)}"
+        self._record(claim, np.max(excess) > 0, marks, summary, details)
 
     def below(self, claim: str, measured: ArrayLike, bound: float, **marks: Unpack[Marks]) -> None:
         """Hold if every entry is below `bound`.
@@ -195,10 +214,9 @@ class Checks:
             See `Marks`.
         """
         worst = _numbers(measured).max()
-        passed = worst < bound
-        shown = show([worst], float(bound) if passed and bound <= ROUNDING else 0)
-        side = f"below {show([bound], digits=3)}"
-        self._record(claim, passed, marks, f"measured {shown}, which must be {side}", shown, side)
+        shown = show(worst, bound if worst < bound <= ROUNDING else 0)
+        summary = f"measured {shown}, which must be below {show(bound, digits=3)}"
+        self._record(claim, worst < bound, marks, summary)
 
     def above(self, claim: str, measured: ArrayLike, bound: float, **marks: Unpack[Marks]) -> None:
         """Hold if every entry is above `bound`.
@@ -215,8 +233,8 @@ class Checks:
             See `Marks`.
         """
         worst = _numbers(measured).min()
-        passed, shown, side = worst > bound, show([worst]), f"above {show([bound], digits=3)}"
-        self._record(claim, passed, marks, f"measured {shown}, which must be {side}", shown, side)
+        summary = f"measured {show(worst)}, which must be above {show(bound, digits=3)}"
+        self._record(claim, worst > bound, marks, summary)
 
     def equal(self, claim: str, measured: Any, predicted: Any, **marks: Unpack[Marks]) -> None:
         """Hold if two exact objects are equal.
@@ -233,8 +251,8 @@ class Checks:
             See `Marks`.
         """
         a, b = plain(measured), plain(predicted)
-        passed = bool(a == b)
-        self._record(claim, passed, marks, two_objects(a, b), exact(a), exact(b), "exactly")
+        details = f"measured {exact(a)}, predicted {exact(b)} (exactly)"
+        self._record(claim, a == b, marks, two_objects(a, b), details)
 
     def spectrum(
         self,
@@ -242,12 +260,8 @@ class Checks:
         model: Any,
         law: Law,
         *,
-        sizes: judge.Sizes | None = None,
-        rng: Seed = 0,
         rivals: Mapping[str, Law] | None = None,
-        draws: int = 3,
-        advice: str = "",
-        **marks: Unpack[Marks],
+        **options: Unpack[Judging],
     ) -> None:
         """Judge whether spectra tend to a law, as `rmtlib.replication.judge` describes.
 
@@ -263,24 +277,17 @@ class Checks:
             Ready draws, one a row, have no size to vary, so they hold or are inconclusive.
         law : Law
             The limit that the claim gives.
-        sizes : dict
-            The notebook's size parameters by name. Not needed for ready draws.
-        rng : int or Generator
-            The seed of the draws.
         rivals : dict
             Wrong laws to reject, by name, besides `law` stretched by half.
-        draws : int
-            How many spectra to pool at the given sizes.
-        advice : str
-            What to change if the check is inconclusive; by default, to raise `sizes`.
-        **marks
-            See `Marks`.
+        **options
+            See `Judging`.
         """
-        if finding := judge.wrong_density(law):
-            self._report(claim, finding, "", marks)
-        else:
-            target = judge.law_target(law, rivals or {})
-            self._judge_spectra(claim, model, target, sizes, rng, draws, advice, **marks)
+
+        def judged(draws: judge.Draws) -> judge.Finding:
+            wrong = judge.wrong_density(law)
+            return wrong or judge.spectrum(judge.law_target(law, rivals or {}), draws)
+
+        self._judge(claim, judged, model, **options)
 
     def density(
         self,
@@ -290,7 +297,7 @@ class Checks:
         y: ArrayLike,
         *,
         per_decade: bool = False,
-        **options: Any,
+        **options: Unpack[Judging],
     ) -> None:
         """Judge a density that a notebook drew itself, by the rule of `spectrum`.
 
@@ -310,10 +317,10 @@ class Checks:
         per_decade : bool
             Whether `y` is the mass for each factor of ten, as on a logarithmic axis.
         **options
-            `sizes`, `rng`, `draws`, `advice` and the marks, as for `spectrum`.
+            See `Judging`.
         """
         target = judge.curve_target(_numbers(x), _numbers(y), per_decade)
-        self._judge_spectra(claim, model, target, **options)
+        self._judge(claim, partial(judge.spectrum, target), model, **options)
 
     def limit(
         self,
@@ -321,14 +328,10 @@ class Checks:
         measure: judge.Draw | ArrayLike,
         predicted: ArrayLike,
         *,
-        sizes: judge.Sizes | None = None,
         rtol: float = 0,
         atol: float = 0,
-        rng: Seed = 0,
         rivals: Mapping[str, ArrayLike] | None = None,
-        draws: int = 8,
-        advice: str = "",
-        **marks: Unpack[Marks],
+        **options: Unpack[Judging],
     ) -> None:
         """Judge whether random numbers tend to a limit, by the rule of `spectrum`.
 
@@ -341,35 +344,21 @@ class Checks:
             Ready draws, one a row, have no size to vary, so they hold or are inconclusive.
         predicted : array_like
             The limit.
-        sizes : dict
-            The notebook's size parameters by name. Not needed for ready draws.
         rtol : float
             The largest error that can hold, as a fraction of the prediction.
         atol : float
             An error that is allowed besides. A prediction that the test cannot tell from one a
             tenth away never holds.
-        rng : int or Generator
-            The seed of the draws.
         rivals : dict
             Wrong limits to reject, by name.
-        draws : int
-            How many draws to average at the given sizes.
-        advice : str
-            What to change if the check is inconclusive; by default, to raise `sizes`.
-        **marks
-            See `Marks`.
+        **options
+            See `Judging`.
         """
         _require_tolerance(rtol, atol)
-        target = _numbers(predicted)
         others = {name: _numbers(value) for name, value in (rivals or {}).items()}
-        if callable(measure):
-            scales = self._scales(sizes)
-            finding = _survive(
-                lambda: judge.limit(measure, target, others, (rtol, atol), draws, rng, scales)
-            )
-        else:
-            finding = judge.given_values(_numbers(measure), target, (rtol, atol))
-        self._report(claim, finding, advice or judge.advice(_required(sizes)), marks)
+        judged = partial(judge.limit, _numbers(predicted), others, rtol, atol)
+        options.setdefault("draws", 8)
+        self._judge(claim, judged, measure, **options)
 
     def mean(
         self,
@@ -406,54 +395,60 @@ class Checks:
         finding = judge.mean(*map(_numbers, (samples, exact, rival, deviation)))
         self._report(claim, finding, advice, marks)
 
-    def _judge_spectra(
+    def _judge(
         self,
         claim: str,
-        model: Any,
-        target: judge.Target,
+        judged: Callable[[judge.Draws], judge.Finding],
+        source: Any,
         sizes: judge.Sizes | None = None,
         rng: Seed = 0,
         draws: int = 3,
         advice: str = "",
         **marks: Unpack[Marks],
     ) -> None:
-        if isinstance(model, np.ndarray | list):
-            finding = judge.given_spectra(np.asarray(model), target)
-        else:
-            scales = self._scales(sizes)
-            finding = _survive(lambda: judge.spectrum(model, target, draws, rng, scales))
-        self._report(claim, finding, advice or judge.advice(_required(sizes)), marks)
+        """Hand the draws of `source` to a judge, and report what it finds."""
+        # Larger draws cannot change an outcome that is withheld, so they are not made.
+        largest = max(map(np.max, sizes.values())) if sizes and not self._withheld else np.inf
+        scales = [scale for scale in (2, 4) if scale * largest <= judge.LARGEST]
+        sample = judge.Draws(source, draws, rng, scales)
+        if not (sizes or (sample.ready and advice)):
+            raise ValueError(
+                'name the size parameters, as in sizes={"n0": n0}; for ready draws, give advice='
+            )
+        try:
+            finding = judged(sample)
+        except OverflowError:  # A narrow network can blow up where a wide one would not.
+            finding = judge.Finding(INCONCLUSIVE, "nothing was measured", "", "a draw overflowed")
+        self._report(claim, finding, advice or judge.advice(sizes or {}), marks)
 
     def _withholding(self, **fields: Any) -> Self:
         checks = copy.copy(self)
         checks._withheld = fields
         return checks
 
-    def _scales(self, sizes: judge.Sizes | None) -> list[int]:
-        """Larger draws cannot change an outcome that is withheld, so they are not made."""
-        return [] if self._withheld else judge.larger_scales(_required(sizes))
-
-    def _record(self, claim: str, passed: Any, marks: Marks, *texts: Any) -> None:
-        """Report a check without noise, which is never in doubt. `texts` are a `Finding`'s."""
-        self._report(claim, judge.Finding(HOLDS if passed else FAILS, *texts), "", marks)
+    def _record(
+        self, claim: str, passed: Any, marks: Marks, summary: str, details: str = ""
+    ) -> None:
+        """Report a check without noise, which is never in doubt."""
+        self._report(claim, judge.Finding(HOLDS if passed else FAILS, summary, details), "", marks)
 
     def _report(self, claim: str, found: judge.Finding, advice: str, marks: Marks) -> None:
         if unknown := set(marks) - set(Marks.__annotations__):
             raise TypeError(f"a check takes no argument {', '.join(sorted(unknown))}")
-        grade = marks.get("grade") or Misprint("")
+        grade = marks.get("grade")
         checks = self.needs(found.outcome != INCONCLUSIVE, f"{found.doubt}; {advice}")
-        texts = self.statement, claim, found.measured, found.predicted, found.tolerance
         record = Record(
-            *texts,
+            self.statement,
+            claim,
+            found.summary,
+            found.details,
             passed=found.outcome == HOLDS,
             extension=self.extension,
-            correction=grade.text,
-            grade=grade.kind,
-            remedy=grade.remedy(),
+            grade=grade.kind if grade else "",
+            finding=str(grade or ""),
             key=bool(marks.get("key")),
             displays=marks.get("displays", ""),
-            distance=None if found.distance is None else round(found.distance, 4),
-            summary=found.summary,
+            distance=found.distance and round(found.distance, 4),
             **checks._withheld,
         )
         record.log()
@@ -462,28 +457,6 @@ class Checks:
         elif not (record.passed or record.withheld):
             raise CheckFailed(record.complaint())
         print(record.printed())
-
-
-def _survive(run: Callable[[], judge.Finding]) -> judge.Finding:
-    """A narrow network can blow up where a wide one would not, which says nothing of the limit."""
-    try:
-        return run()
-    except OverflowError:
-        return judge.Finding(
-            INCONCLUSIVE,
-            "nothing was measured",
-            "an overflow",
-            "a limit",
-            doubt="a draw overflowed",
-        )
-
-
-def _required(sizes: judge.Sizes | None) -> judge.Sizes:
-    if not sizes:
-        raise ValueError(
-            'name the size parameters, as in sizes={"n0": n0}; for ready draws, give advice='
-        )
-    return sizes
 
 
 def _numbers(values: Any) -> Any:

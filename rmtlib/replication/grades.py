@@ -3,6 +3,8 @@
 from dataclasses import KW_ONLY, dataclass
 from typing import ClassVar
 
+from ..validation import one_of
+
 SUPPORTS = {"proved": "proved", "exact": "checked exactly", "simulated": "only simulated"}
 
 
@@ -19,9 +21,8 @@ class Grade:
     text: str
     kind: ClassVar[str]
 
-    def remedy(self) -> str:
-        """The repair as the report words it; empty if none is called for."""
-        return ""
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.text}"
 
 
 class Note(Grade):
@@ -78,9 +79,8 @@ class Gap(Grade):
     repair: str
     kind = "Gap found by reading"
 
-    def remedy(self) -> str:
-        """The repair as the report words it."""
-        return f"Repair: {self.repair}"
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.text}\nRepair: {self.repair}"
 
 
 @dataclass(frozen=True)
@@ -103,9 +103,7 @@ class Overclaim(Grade):
     kind = "Changes a claim"
 
     def __post_init__(self) -> None:
-        if self.support not in SUPPORTS:
-            raise ValueError(f"support must be one of {', '.join(SUPPORTS)}, not {self.support!r}")
+        one_of("support", self.support, SUPPORTS)
 
-    def remedy(self) -> str:
-        """The repair as the report words it, with what stands behind it."""
-        return f"Repair ({SUPPORTS[self.support]}): {self.repair}"
+    def __str__(self) -> str:
+        return f"{self.kind}: {self.text}\nRepair ({SUPPORTS[self.support]}): {self.repair}"

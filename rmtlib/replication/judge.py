@@ -5,6 +5,9 @@ between draws. A limit *fits* if the error is not visible, and is within the noi
 size. It **holds** if it fits and no rival does. It **fails** only if the draws have settled
 somewhere else: the error does not shrink, and is several times what the draws still move with
 size, also at larger sizes. Anything else is **inconclusive**.
+
+Ready draws have no size to vary, so a miss cannot be blamed on the limit. They hold if the error
+is not visible and no rival comes as close, and are otherwise inconclusive.
 """
 
 import itertools
@@ -12,12 +15,13 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
 from ..distances import ks_distance
 from ..laws.base import Law
+from ..model import Model
 from ..rounding import null_as_zero
 from ..validation import Floats, Seed, generator, integer
 from ._format import margin, show, two_numbers
@@ -39,42 +43,53 @@ Distance: TypeAlias = Callable[[Floats], float]  # from pooled spectra to one ca
 Sizes: TypeAlias = Mapping[str, int | Sequence[int]]
 
 
-@dataclass(frozen=True)
-class Finding:
-    """An outcome, with its numbers as text. `doubt` says why it is inconclusive."""
+class Finding(NamedTuple):
+    """An outcome, with its numbers as text."""
 
     outcome: str
-    summary: str
-    measured: str
-    predicted: str
-    tolerance: str = ""
-    doubt: str = ""
-    distance: float | None = None
+    summary: str  # the two numbers to compare
+    details: str  # all the numbers, with their noise and the tolerance
+    doubt: str = ""  # why it is inconclusive
+    distance: float | None = None  # the KS distance, if a spectrum was judged
 
 
-@dataclass(frozen=True)
-class Target:
+class Target(NamedTuple):
     """What spectra are compared with: a law or a curve, and wrong ones by name."""
 
     noun: str
     distance: Distance
     rivals: Mapping[str, Distance]
 
-    def finding(self, spectra: Floats, outcome: str, doubt: str, remark: str = "") -> Finding:
-        """The `outcome`, with the distances from `spectra` to the target and to each rival."""
-        error = self.distance(spectra)
-        misses = {name: distance(spectra) for name, distance in self.rivals.items()}
-        nearest = _short(min(misses.values()))
-        controls = ", ".join(f"KS {_short(miss)} to {name}" for name, miss in misses.items())
-        return Finding(
-            outcome,
-            summary=f"it is off by {_short(error)}, and a wrong {self.noun} by {nearest}",
-            measured=f"KS {_short(error)}{remark}",
-            predicted="0" if remark else f"below {VISIBLE}",
-            tolerance=f"noise {_short(_scatter(spectra))}; {controls}",
-            doubt=doubt,
-            distance=error,
-        )
+
+class Draws:
+    """Independent draws at any multiple of the reader's sizes, one a row, each made once.
+
+    `source` is a `Model`, a function of a scale and a seed, or an array of ready draws.
+    `scales` are the multiples that may be tried before a limit is accused.
+    """
+
+    def __init__(self, source: Any, count: int, rng: Seed, scales: Sequence[int]) -> None:
+        self.ready = not (callable(source) or isinstance(source, Model))
+        self.count = integer("the number of draws", len(source) if self.ready else count, least=2)
+        self.source, self.scales, self.at = source, scales, cache(self._at)
+        self.root = int(generator(rng).integers(2**63))
+
+    def _at(self, scale: float) -> Floats:
+        if self.ready:
+            return np.array(self.source, dtype=float)
+        count = self.count * SMALLER if scale < 1 else self.count
+        seeds = np.random.SeedSequence([self.root, round(scale * SMALLER)]).generate_state(count)
+        if callable(self.source):
+            return np.array([self.source(scale, seed) for seed in seeds.tolist()], dtype=float)
+        m, *widths = scaled(scale, self.source.m, *self.source.widths)
+        # The reader's own model has given its warnings already.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            model = replace(self.source, widths=widths, m=m)
+        return np.array([model.eigenvalues(seed) for seed in seeds.tolist()])
+
+    def remark(self, smaller: str) -> str:
+        """What the details add about the draws at the smaller sizes, if there are any."""
+        return "" if self.ready else f" ({smaller} at a quarter of the size)"
 
 
 @dataclass(frozen=True)
@@ -93,10 +108,6 @@ class _Reading:
         """Whether each visible error shrinks, and each other one shrinks or is only noise."""
         shrinks = self.error <= SHRINKS * self.before
         return bool(np.all(shrinks | (self.invisible & (self.error <= self.noise))))
-
-    @property
-    def fits(self) -> bool:
-        return self.converging and bool(np.all(self.invisible))
 
     @property
     def settled_elsewhere(self) -> bool:
@@ -167,15 +178,14 @@ def wrong_density(law: Law) -> Finding | None:
     if miss <= VISIBLE:
         return None
     summary = f"the density is off by {miss:.0%}, which must be below {VISIBLE:.0%}"
-    return Finding(FAILS, summary, f"a density off by {miss:.0%}", "the slope of the law's cdf")
+    return Finding(FAILS, summary, summary)
 
 
-def spectrum(source: Any, target: Target, draws: int, rng: Seed, scales: Sequence[int]) -> Finding:
-    """Judge the spectra of a `Model`, or of ``source(scale, seed)``, against `target`."""
-    sample = _sampler(source if callable(source) else _spectra_of(source), draws, rng)
+def spectrum(target: Target, draws: Draws) -> Finding:
+    """Judge spectra against `target`."""
 
     def read(distance: Distance, scale: int) -> _Reading:
-        here, smaller = sample(scale), sample(scale / SMALLER)
+        here, smaller = draws.at(scale), draws.at(scale / SMALLER)
         error, noise = distance(here), _scatter(here)
         return _Reading(
             error=error,
@@ -187,40 +197,31 @@ def spectrum(source: Any, target: Target, draws: int, rng: Seed, scales: Sequenc
             at_rest=_between(_bulks(here), _bulks(smaller)) <= VISIBLE,
         )
 
+    if draws.at(1).ndim != 2:
+        raise ValueError("the noise is measured between spectra: give two or more, one a row")
+    read = cache(read)
+    outcome, doubt = _decide(read, target.distance, target.rivals, draws)
     here = read(target.distance, 1)
-    outcome, doubt = _decide(here, read, target.distance, target.rivals, scales)
-    remark = f" ({_short(here.before)} at a quarter of the size)"
-    return target.finding(sample(1), outcome, doubt, remark)
-
-
-def given_spectra(spectra: Floats, target: Target) -> Finding:
-    """Judge ready draws, one a row. With no size to vary, a miss cannot be blamed on the law."""
-    if spectra.ndim != 2 or len(spectra) < 2:
-        raise ValueError("the noise is measured between draws: give two or more, one a row")
-    blur = max(target.distance(spectra), _scatter(spectra))
-    # A rival must miss visibly, or by twice what the law and the noise do.
-    bound = min(VISIBLE, 2 * blur)
-    near = [name for name, distance in target.rivals.items() if distance(spectra) <= bound]
-    doubt = _survivors(near) if blur <= VISIBLE else _IN_SIGHT
-    return target.finding(spectra, INCONCLUSIVE if doubt else HOLDS, doubt)
+    misses = {name: read(rival, 1).error for name, rival in target.rivals.items()}
+    error, nearest = _short(here.error), _short(min(misses.values()))
+    controls = ", ".join(f"KS {_short(miss)} to {name}" for name, miss in misses.items())
+    return Finding(
+        outcome,
+        f"it is off by {error}, and a wrong {target.noun} by {nearest}",
+        f"KS {error}{draws.remark(_short(here.before))}; noise {_short(here.noise)}; {controls}",
+        doubt,
+        here.error,
+    )
 
 
 def limit(
-    measure: Draw,
-    predicted: Floats,
-    rivals: Mapping[str, Any],
-    tolerances: tuple[float, float],
-    draws: int,
-    rng: Seed,
-    scales: Sequence[int],
+    predicted: Floats, rivals: Mapping[str, Any], rtol: float, atol: float, draws: Draws
 ) -> Finding:
-    """Judge the numbers ``measure(scale, seed)`` against their predicted limit."""
-    sample = _sampler(measure, draws, rng)
-    rtol, atol = tolerances
+    """Judge numbers against their predicted limit."""
     visible = atol + rtol * abs(predicted)
 
     def read(value: Floats, scale: int) -> _Reading:
-        here, smaller = sample(scale), sample(scale / SMALLER).mean(axis=0)
+        here, smaller = draws.at(scale), draws.at(scale / SMALLER).mean(axis=0)
         mean, standard_error = here.mean(axis=0), _standard_error(here)
         error, moved = abs(mean - value), abs(mean - smaller)
         noise = _student(here, CHANCE) * standard_error + _rounding(abs(value) + visible)
@@ -231,34 +232,16 @@ def limit(
         before = abs(smaller - value) + invisible * 2 * standard_error
         return _Reading(error, before, noise, moved, invisible, at_rest)
 
-    others = _neighbours(predicted, atol)
+    # A test must reject these two wrong values, or its holding says little.
+    step = np.maximum(TENTH * abs(predicted), 3 * atol)
+    others = {"a higher value": predicted + step, "a lower value": predicted - step}
     others |= {name: x for name, x in rivals.items() if not np.allclose(x, predicted, atol=0)}
-    outcome, doubt = _decide(read(predicted, 1), read, predicted, others, scales)
-    smaller = show(np.ravel(sample(1 / SMALLER).mean(axis=0)), digits=3)
-    return Finding(
-        outcome,
-        two_numbers(sample(1).mean(axis=0), predicted, visible),
-        f"{_with_error(sample(1))} ({smaller} at a quarter of the size)",
-        show(np.ravel(predicted)),
-        f"within {margin(rtol, atol)}",
-        doubt,
-    )
-
-
-def given_values(samples: Floats, predicted: Floats, tolerances: tuple[float, float]) -> Finding:
-    """Judge ready draws of numbers. With no size to vary, a miss cannot be blamed on the limit."""
-    integer("the number of draws", len(samples), least=2)
-    rtol, atol = tolerances
-
-    def fits(value: Floats) -> bool:
-        miss = np.maximum(abs(samples.mean(axis=0) - value), 2 * _standard_error(samples))
-        return bool(np.all(miss <= atol + rtol * abs(predicted)))
-
-    near = [name for name, value in _neighbours(predicted, atol).items() if fits(value)]
-    doubt = _survivors(near) if fits(predicted) else _IN_SIGHT
-    values = _with_error(samples), show(np.ravel(predicted)), f"within {margin(rtol, atol)}"
-    summary = two_numbers(samples.mean(axis=0), predicted, atol + rtol * abs(predicted))
-    return Finding(INCONCLUSIVE if doubt else HOLDS, summary, *values, doubt)
+    outcome, doubt = _decide(read, predicted, others, draws)
+    smaller = show(draws.at(1 / SMALLER).mean(axis=0), digits=3)
+    measured = _with_error(draws.at(1)) + draws.remark(smaller)
+    summary = two_numbers(draws.at(1).mean(axis=0), predicted, visible)
+    details = f"measured {measured}, predicted {show(predicted)} (within {margin(rtol, atol)})"
+    return Finding(outcome, summary, details, doubt)
 
 
 def mean(samples: Floats, exact: Floats, rival: Floats, deviation: Floats) -> Finding:
@@ -274,18 +257,12 @@ def mean(samples: Floats, exact: Floats, rival: Floats, deviation: Floats) -> Fi
     elif np.any(off):
         outcome, doubt = INCONCLUSIVE, "a few large draws decide the mean"
     elif np.all(abs(centre - rival) <= noise):
-        outcome, doubt = INCONCLUSIVE, _survivors([f"the wrong value {show(np.ravel(rival))}"])
+        outcome, doubt = INCONCLUSIVE, f"the test cannot reject the wrong value {show(rival)}"
     else:
         outcome, doubt = HOLDS, ""
-    tolerance = f"within {width:.1f} standard errors; rival {show(np.ravel(rival))}"
-    summary = two_numbers(centre, exact, noise)
-    return Finding(outcome, summary, _with_error(samples), show(np.ravel(exact)), tolerance, doubt)
-
-
-def larger_scales(sizes: Sizes) -> list[int]:
-    """The factors by which `sizes` may grow before a limit is accused."""
-    largest = max(np.max(size) for size in sizes.values())
-    return [scale for scale in (2, 4) if scale * largest <= LARGEST]
+    tolerance = f"within {width:.1f} standard errors; rival {show(rival)}"
+    details = f"measured {_with_error(samples)}, predicted {show(exact)} ({tolerance})"
+    return Finding(outcome, two_numbers(centre, exact, noise), details, doubt)
 
 
 def advice(sizes: Sizes) -> str:
@@ -303,21 +280,26 @@ def advice(sizes: Sizes) -> str:
 
 
 def _decide(
-    here: _Reading,
-    read: Callable[[Any, int], _Reading],
-    truth: Any,
-    rivals: Mapping[str, Any],
-    scales: Sequence[int],
+    read: Callable[[Any, int], _Reading], truth: Any, rivals: Mapping[str, Any], draws: Draws
 ) -> tuple[str, str]:
-    """The outcome, and the doubt if there is one."""
+    """The outcome, and the doubt if there is one. `read` takes a candidate limit and a scale."""
+    here = read(truth, 1)
+
+    def fits(reading: _Reading) -> bool:
+        # With ready draws, a rival must miss visibly, or by twice what the truth and the noise do.
+        as_close = reading.error <= 2 * np.maximum(here.error, here.noise)
+        return bool(np.all(reading.invisible & (as_close if draws.ready else reading.converging)))
+
     if np.isnan(here.error).any():
         return FAILS, ""
-    if here.fits:
-        doubt = _survivors([name for name, rival in rivals.items() if read(rival, 1).fits])
-        return INCONCLUSIVE if doubt else HOLDS, doubt
+    if fits(here):
+        near = " or ".join(name for name, rival in rivals.items() if fits(read(rival, 1)))
+        return (INCONCLUSIVE, f"the test cannot reject {near}") if near else (HOLDS, "")
+    if draws.ready:
+        return INCONCLUSIVE, _IN_SIGHT
     if here.converging:
         return INCONCLUSIVE, f"{_IN_SIGHT}, but falls with size"
-    for scale in scales or [1]:
+    for scale in draws.scales or [1]:
         larger = read(truth, scale)
         if larger.converging:
             return INCONCLUSIVE, f"the error falls only from {scale} times these sizes"
@@ -326,44 +308,6 @@ def _decide(
     if np.all(larger.error <= larger.noise):
         return INCONCLUSIVE, "the draws scatter as much as they miss"
     return INCONCLUSIVE, "the draws have not settled at these sizes"
-
-
-def _neighbours(predicted: Floats, atol: float) -> dict[str, Floats]:
-    """Wrong values that a test must reject, or its holding says little."""
-    step = np.maximum(TENTH * abs(predicted), 3 * atol)
-    return {"a higher value": predicted + step, "a lower value": predicted - step}
-
-
-def _survivors(names: Sequence[str]) -> str:
-    return f"the test cannot reject {' or '.join(names)}" if names else ""
-
-
-def _sampler(draw: Draw, draws: int, rng: Seed) -> Callable[[float], Floats]:
-    """scale ↦ independent draws, one a row, made once."""
-    draws = integer("draws", draws, least=2)
-    root = int(generator(rng).integers(2**63))
-
-    @cache
-    def sample(scale: float) -> Floats:
-        count = draws * SMALLER if scale < 1 else draws
-        seeds = np.random.SeedSequence([root, round(scale * SMALLER)]).generate_state(count)
-        return np.array([draw(scale, int(seed)) for seed in seeds], dtype=float)
-
-    return sample
-
-
-def _spectra_of(model: Any) -> Draw:
-    @cache
-    def resized(scale: float) -> Any:
-        m, *widths = scaled(scale, model.m, *model.widths)
-        return replace(model, widths=widths, m=m)
-
-    def draw(scale: float, seed: int) -> Floats:
-        # The reader's own model has given its warnings already.
-        with warnings.catch_warnings(action="ignore", category=UserWarning):
-            return resized(scale).eigenvalues(seed)
-
-    return draw
 
 
 def _distance_to(law: Law, stretch: float = 1) -> Distance:
@@ -417,8 +361,8 @@ def _too_skewed(samples: Floats) -> Any:
 def _with_error(samples: Floats) -> str:
     centre = samples.mean(axis=0)
     error = np.where(_standard_error(samples) > _rounding(centre), _standard_error(samples), 0)
-    return f"{show(np.ravel(centre))} ± {show(np.ravel(error), digits=2)}"
+    return f"{show(centre)} ± {show(error, digits=2)}"
 
 
 def _short(distance: float) -> str:
-    return show([distance], digits=2)
+    return show(distance, digits=2)
