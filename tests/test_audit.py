@@ -65,7 +65,7 @@ def test_the_sweep_is_large_varied_and_repeatable():
     assert plans.trials(PATHS[0]) == plans.trials(PATHS[0])
 
 
-GOOD = Record("Lemma 3.6", "c", "1", "1", "", passed=True, distance=0.01)
+GOOD = Record("Lemma 3.6", "c", "measured 1, predicted 1", passed=True, distance=0.01)
 
 
 @pytest.mark.parametrize(

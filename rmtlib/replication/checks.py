@@ -196,7 +196,7 @@ class Checks:
         """
         a, b, allowed, excess = _compare(measured, wrong, rtol, atol)
         summary = "measured {}, which must differ from {}".format(*worst_pair(a, b, allowed))
-        details = f"{summary} by over {margin(rtol, atol)}"
+        details = f"measured {show(a)}, predicted not {show(b)} (off by over {margin(rtol, atol)})"
         self._record(claim, np.max(excess) > 0, marks, summary, details)
 
     def below(self, claim: str, measured: ArrayLike, bound: float, **marks: Unpack[Marks]) -> None:
