@@ -78,6 +78,14 @@ def test_the_legend_is_in_the_figure_and_off_the_data(shape, size, log):
         assert not path.intersects_bbox(box, filled=False)
 
 
+def test_the_legend_clears_a_curve_that_was_there_before():
+    _, ax = plt.subplots()
+    (curve,) = ax.plot(np.linspace(0, 3), np.full(50, 0.9))
+    rmt.plot_spectrum(law=rmt.MarchenkoPastur(0.5), ax=ax)
+    ax.figure.draw_without_rendering()
+    assert ax.get_legend().get_window_extent().y0 > curve.get_window_extent().y1
+
+
 def test_a_comb_of_tiny_bulks_is_drawn_as_it_is_and_keeps_its_area():
     law = rmt.DataLaw([1] * 160 + list(np.geomspace(10, 1e4, 40)), ratio=100).companion()
     assert len(law.intervals) > 30

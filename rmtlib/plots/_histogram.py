@@ -118,7 +118,7 @@ class Histogram:
 
         def whole_bins(distance: float) -> Any:
             """Multiples of the width from 0, until they pass the distance by more than rounding."""
-            return width * np.arange(math.ceil(1.001 * distance / width) + 1)
+            return np.arange(0, 1.001 * distance + width, width)
 
         below, above = low - whole_bins(low - least), cuts[-1] + whole_bins(largest - cuts[-1])
         edges = np.concatenate([below, *pieces, above])
@@ -134,7 +134,7 @@ class Histogram:
         return np.min(u, initial=low), np.max(u, initial=high)
 
     def curve(self, law: Law, bulks: Floats) -> tuple[Floats, Floats]:
-        """Points (u, density) to join, with NaN where the pen lifts between two bulks."""
+        """Points (λ, density) to join, with NaN where the pen lifts between two bulks."""
         pieces = []
         for low, high in bulks:
             # A bulk gets points by its width. They crowd at its edges, where the density is steep.
@@ -143,9 +143,8 @@ class Histogram:
             if not self.log and high > 1e5 * low > 0:  # the density changes on every scale
                 shares = np.union1d(shares, np.geomspace(low / high, 1, 100))
             pieces += [low + (high - low) * shares, [np.nan]]
-        u = np.concatenate(pieces)
-        x = self.from_axis(u)
-        return u, law.pdf(x) * (x * math.log(10) if self.log else 1)
+        x = self.from_axis(np.concatenate(pieces))
+        return x, law.pdf(x) * (x * math.log(10) if self.log else 1)
 
 
 def _outside(u: Floats, bulks: Floats, margin: Any) -> Flags:

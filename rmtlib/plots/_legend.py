@@ -5,15 +5,14 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.transforms import ScaledTranslation
+from matplotlib.patches import StepPatch
 
 from ..validation import Floats
 
 _LABELS = np.array([0.7, 0.85])  # inches that ticks, labels and a title take from a panel
-_X_LABELS = 0.48  # inches from the x-axis to just under its label
+_X_LABELS = 38  # points from the x-axis to just under its label
 _PAD = 0.12  # inches round a legend: its own offset from the corner, and some air
-_SMALL = 2.3  # inches: narrower axes get a compact legend
-_ROOMY = 1.25  # a legend that needs the y-axis to grow by more than this is made compact
+_SMALL = 2.3  # inches: narrower axes get fewer bins, fewer ticks and shorter lines of text
 _HEADROOM = 3  # past this growth the data would be a sliver, and the legend goes underneath
 _TIGHT: Any = {"handlelength": 1.4, "handletextpad": 0.5, "labelspacing": 0.2, "borderpad": 0.1}
 
@@ -29,52 +28,53 @@ def _inches(ax: Axes) -> Floats:
 
 
 def is_small(ax: Axes) -> bool:
-    """Whether the panel is too narrow for a legend in the usual size."""
+    """Whether the panel is too narrow for the usual amount of detail."""
     return bool(_inches(ax)[0] < _SMALL)
 
 
-def add_legend(ax: Axes, skyline: tuple[Floats, Floats]) -> None:
-    """Add a legend that clears `skyline`, the points (x, y) along the top of the data.
+def add_legend(ax: Axes) -> None:
+    """Add a legend in an upper corner, and let the y-axis grow until it clears the data.
 
-    The y-axis grows to make room for it. If that would flatten the data, the legend is made
-    compact, and failing that it goes under the axes.
+    If that would flatten the data, the legend goes under the axes instead.
     """
-    styles = [_TIGHT | {"fontsize": 7.5}] if is_small(ax) else [{}, _TIGHT | {"fontsize": 9}]
-    for style in styles:
-        legend = ax.legend(loc="upper right", frameon=False, **style)
-        side, top = _corner(ax, legend, skyline)
-        if top <= _ROOMY * ax.get_ylim()[1]:
-            break
-    if top <= _HEADROOM * ax.get_ylim()[1]:
-        ax.set_ylim(0, top)
-        legend.set_loc("upper right" if side == "right" else "upper left")
+    # A narrow panel gets smaller type, down to 7.5 points. A wide one follows the user's settings.
+    width = _inches(ax)[0]
+    font_size = max(3.3 * width, 7.5) if width < 3 else None
+    legend = ax.legend(loc="upper right", frameon=False, fontsize=font_size, **_TIGHT)
+    side, growth = _corner(ax, legend)
+    if growth <= _HEADROOM:
+        ax.set_ylim(0, growth * ax.get_ylim()[1])
+        legend.set(loc=f"upper {side}")
     else:
-        below = ScaledTranslation(0, -_X_LABELS, ax.figure.dpi_scale_trans)
-        legend.set_bbox_to_anchor((0.5, 0), ax.transAxes + below)
-        legend.set_loc("upper center")
+        legend.set(loc="upper center", bbox_to_anchor=(0.5, 0))
+        legend.borderaxespad = _X_LABELS / legend.prop.get_size()
 
 
-def add_note(ax: Axes, text: str, skyline: tuple[Floats, Floats]) -> None:
-    """Write `text` in an upper corner, clear of `skyline`."""
+def add_note(ax: Axes, text: str) -> None:
+    """Write `text` in an upper corner, and let the y-axis grow until it clears the data."""
     note = ax.text(0, 0.98, text, transform=ax.transAxes, va="top", size=7.5 if is_small(ax) else 9)
-    side, top = _corner(ax, note, skyline)
+    side, growth = _corner(ax, note)
     note.set(x=0.98 if side == "right" else 0.03, ha=side, in_layout=False)
-    ax.set_ylim(0, min(top, _HEADROOM * ax.get_ylim()[1]))
+    ax.set_ylim(0, min(growth, _HEADROOM) * ax.get_ylim()[1])
 
 
-def _corner(ax: Axes, artist: Artist, skyline: tuple[Floats, Floats]) -> tuple[str, float]:
-    """The upper corner with more room for `artist`, and the top of the y-axis that frees it."""
+def _corner(ax: Axes, artist: Artist) -> tuple[str, float]:
+    """The upper corner with more room for `artist`, and the factor on the y-axis that frees it."""
     size = np.array(artist.get_window_extent().size) / ax.figure.dpi
     width, height = (size + _PAD) / _inches(ax)
     if width > 1.1 or height > 0.8:
         return "right", np.inf
-    x, y = skyline
-    ax.get_xlim()  # settles the limits, which the transform does not do by itself
-    # The skyline's x as a fraction of the axes' width, whatever the axis's scale.
-    along = (ax.get_xaxis_transform() - ax.transAxes).transform(np.column_stack([x, 0 * x]))[:, 0]
-    tops = {}
-    for side, (start, stop) in {"right": (1 - width, 1), "left": (0, width)}.items():
-        under = np.r_[y[(start <= along) & (along <= stop)], np.interp([start, stop], along, y)]
-        tops[side] = max(ax.get_ylim()[1], under.max() / (1 - height))
-    side = min(tops, key=tops.__getitem__)
-    return side, tops[side]
+    x, y = _outline(ax).T
+    under = {"right": y[x > 1 - width], "left": y[x < width]}
+    growth = {side: np.max(under[side] / (1 - height), initial=1) for side in under}
+    side = min(growth, key=growth.__getitem__)
+    return side, growth[side]
+
+
+@np.errstate(invalid="ignore")  # The infinite density at a hard edge becomes NaN, in no corner.
+def _outline(ax: Axes) -> Floats:
+    """The points of the curves, markers and bars, as fractions of the width and the height."""
+    ax.get_xlim()  # settles the limits, which the transforms do not do by themselves
+    drawn: Any = [*ax.lines, *(patch for patch in ax.patches if isinstance(patch, StepPatch))]
+    outlines = [artist.get_transform().transform(artist.get_path().vertices) for artist in drawn]
+    return ax.transAxes.inverted().transform(np.vstack(outlines))

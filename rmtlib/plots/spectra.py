@@ -20,7 +20,6 @@ from ._legend import add_legend, add_note, is_small
 _MAX_BINS = 10_000
 _INVISIBLE = 0.02  # of the y-axis: a lower bar cannot be seen, so its eigenvalues are marked
 _HEADROOM = 1.08  # the y-axis is this many times as high as what it must show
-_MARKERS = 0.13  # of the y-axis: the strip along the bottom that the markers may take
 _PEAK = 1.4  # a density may be unbounded: it is shown up to this many times its highest bin
 
 
@@ -120,10 +119,9 @@ def plot_spectrum(
     hist = Histogram(sample, law, log, bins or int(usual if sample.size else 25), draws)
     if sample.size:
         _draw_bars(ax, hist, sample_label)
-    u, density = hist.curve(law, hist.bulks)
+    x, density = hist.curve(law, hist.bulks)
     label = law.label if label is None else label
-    ax.plot(hist.from_axis(u), density, color=color, label=label, zorder=2.1)
-    curves = [(u, density)]
+    ax.plot(x, density, color=color, label=label, zorder=2.1)
 
     # The picture must show densities up to `top`, and eigenvalues up to `end` without squeezing.
     highest_bin = max(hist.heights.max(), hist.averages(law).max())
@@ -131,9 +129,8 @@ def plot_spectrum(
     end = hist.edges[-1] if hist.crowd else hist.body[-1, 1]
     if rival is not None:
         bulks, body = hist.extent(rival)
-        u, density = hist.curve(rival, bulks)
-        ax.plot(hist.from_axis(u), density, "--", color=colors.WRONG, label=rival_label, lw=1.3)
-        curves.append((u, density))
+        x, density = hist.curve(rival, bulks)
+        ax.plot(x, density, "--", color=colors.WRONG, label=rival_label, lw=1.3)
         end = np.clip(body[-1, 1], end, FAR * end)
         if top < np.nanmax(density) < 2 * top:  # a taller rival is cut off
             top = np.nanmax(density)
@@ -157,9 +154,9 @@ def plot_spectrum(
     elif ax.dataLim.xmax > FAR * end:
         _compress_far_end(ax, end, ax.dataLim.xmax)
     if legend:
-        add_legend(ax, _skyline(hist, curves, top))
+        add_legend(ax)
     elif atom:
-        add_note(ax, name + atom, _skyline(hist, curves, top))
+        add_note(ax, name + atom)
     return ax
 
 
@@ -186,7 +183,7 @@ def _mark_eigenvalues(ax: Axes, hist: Histogram, top: float) -> None:
     # The height of the bar over each eigenvalue, which is 0 beyond the bins.
     bars = np.r_[0, hist.heights, 0][np.searchsorted(hist.edges, hist.u, side="right")]
     unseen = bars < _INVISIBLE * top
-    tail = hist.positive[unseen & ~hist.clearly_outside & (hist.u > hist.edges[-1])]
+    tail = hist.positive[~hist.clearly_outside & (hist.u > hist.edges[-1])]
     _mark(ax, tail, 0.03, "in the tail", "|", color=colors.SIMULATION, ms=6)
     # A crowd is in the legend already, and a label that starts with _ stays out of it.
     label = "_outside the bulk" if hist.crowd else "outside the bulk"
@@ -199,15 +196,6 @@ def _mark(ax: Axes, x: Floats, height: float, label: str, marker: str, **style: 
     if x.size:
         style = {"transform": ax.get_xaxis_transform(), "linestyle": "none", **style}
         ax.plot(x, np.full(x.size, height), marker=marker, label=label, **style)
-
-
-def _skyline(hist: Histogram, curves: list[Any], top: float) -> tuple[Floats, Floats]:
-    """Points (λ, height) along the top of the bars, the curves and the markers."""
-    outlines = [(u[~np.isnan(u)], density[~np.isnan(u)]) for u, density in curves]
-    outlines.append((hist.edges.repeat(2), np.r_[0, hist.heights.repeat(2), 0]))
-    u = np.unique(np.concatenate([u for u, _ in outlines]))
-    heights = [np.interp(u, *outline, left=0, right=0) for outline in outlines]
-    return hist.from_axis(u), np.max(heights, axis=0).clip(_MARKERS * top, 100 * top)
 
 
 def _describe_atom(sample: Floats, zero: float, law: Law, rival: Law | None, ax: Axes) -> str:
@@ -248,9 +236,8 @@ def _compress_far_end(ax: Axes, end: float, largest: float) -> None:
     decades = math.log10(largest / end)
     ax.set_xscale("symlog", linthresh=1.1 * end, linscale=3 * decades)
     ticks = MaxNLocator(2 if is_small(ax) else 4).tick_values(0, end)
-    ticks = [tick for tick in ticks if 0 <= tick <= 1.02 * end]
-    labels = [f"{tick:g}" for tick in [*ticks, float(f"{largest:.3g}")]]
-    ax.set_xticks([*ticks, largest], labels)
+    ax.set_xticks([tick for tick in ticks if tick <= 1.02 * end] + [float(f"{largest:.3g}")])
+    ax.xaxis.set_major_formatter("{x:g}")
     ax.set_xlim(-0.04 * end, largest * 10 ** (0.2 * decades))
     ax.minorticks_off()
     ax.axvspan(1.1 * end, ax.get_xlim()[1], color=colors.GUIDE, alpha=0.3, lw=0, zorder=0)

@@ -13,7 +13,6 @@ def use_style() -> None:
     It holds for every later figure. Its colour cycle is made of those in `rmtlib.plots.colors`.
     """
     plt.style.use(["default", Path(__file__).with_name("rmtlib.mplstyle")])
-    plt.rcParams["font.family"] = plt.rcParams["font.serif"]  # a list falls back glyph by glyph
 
 
 def save_figure(figure: Figure, name: str = "figure", folder: str | Path | None = None) -> None:
