@@ -36,7 +36,6 @@ def _every_printed_half() -> Floats:
     return np.arange(2**16, dtype=np.uint16).view(np.float16).astype(str).astype(float)
 
 
-BINARY = ("float32", "float16", "bfloat16")
 ROUNDERS: dict[str, Callable[[Floats], Any]] = {
     "float32": partial(to_bits, bits=24),
     "float16": lambda values: _to_half(values).astype(float),

@@ -6,20 +6,20 @@ one ranks. If it too is a draw of the null, every rank is as likely, whatever th
 """
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ..distances import real_eigenvalues, refuse_the_matrix_itself
-from ..model._forward import BLOCK_SIZE, ForwardPass
+from ..model._forward import ForwardPass
 from ..model._simulator import Simulator
 from ..sampling import Gram, parallel_draws
 from ..validation import Floats, Seed, flag, integer, positive, require_memory, seed_sequence, spawn
 from . import _envelope as envelope
-from ._precision import BINARY, ROUNDERS, SINGLE_ERROR, precision_of
+from ._precision import ROUNDERS, SINGLE_ERROR, precision_of
 from .covariance import Covariance
 from .features import feature_eigenvalues
 from .tables import as_array, as_samples
@@ -186,7 +186,15 @@ def compare(
         table = as_samples(measured, "features")
         precision = precision_of(table)
         return against_rounded_null(_spectrum(table, precision, forward.matrix), precision)
-    return _in_any_precision(partial(against_rounded_null, measured), forward, seed, normalize)
+
+    # Eigenvalues do not show their precision, so an alarm stands only if every precision raises it.
+    alarms = []
+    for precision in "float64", "float32", "float16", "bfloat16":
+        found = against_rounded_null(measured, precision)
+        if not _is_alarm(found):
+            return found
+        alarms.append(found)
+    return alarms[0]
 
 
 def _rank_among(
@@ -214,27 +222,6 @@ def _rank_among(
     low, high = envelope.band(spectra, _allowed_outside(len(others), level))
     distance, own = float(distances[0]), spectra[0].copy()
     return Comparison(distance, p_value, level, own, low, high, scale, scale_p, precision)
-
-
-def _in_any_precision(
-    test: Callable[[str], Comparison], forward: ForwardPass, seed: Seed, normalize: bool
-) -> Comparison:
-    """The result for the first precision that raises no alarm, or else for double precision."""
-    exact = test("float64")
-    if not _is_alarm(exact):
-        return exact
-    few_samples = replace(forward.inputs, m=min(forward.inputs.m, BLOCK_SIZE))
-    table = replace(forward, inputs=few_samples).features(seed).T
-    unit = np.sqrt(forward.matrix.of(table.T).mean()) if normalize else 1
-    roots, low, high = np.sqrt([exact.eigenvalues, exact.low, exact.high])
-    outside = unit * max((roots - high).max(), (low - roots).max())
-    for precision in BINARY:
-        # By Weyl's inequality, rounding moves no √λ by more than this. Other draws may round
-        # worse than this one, but a precision that falls three times short is not worth a test.
-        reach = np.linalg.norm(ROUNDERS[precision](table) - table, 2) / np.sqrt(len(table))
-        if outside < 3 * reach and not _is_alarm(rounded := test(precision)):
-            return rounded
-    return exact
 
 
 def _is_alarm(found: Comparison) -> bool:
