@@ -43,19 +43,21 @@ def held(paths: Sequence[Path]) -> bool:
 def figures(paths: Sequence[Path]) -> bool:
     """Bring `figures/` up to date from the last runs."""
     runs = _last_runs(paths)
-    _publish([run for run in runs if not run.strict_error], {})
+    _publish(runs, {})
     return _all_held(runs)
 
 
 def replicate(paths: Sequence[Path]) -> bool:
     """Redraw the figures, and give the verdicts of the fresh runs."""
     runs = _last_runs(paths)
-    _publish([run for run in runs if not run.strict_error], _in_build(runs))
-    stopped = [run for run in runs if run.error]
-    unfinished = [r for run in stopped for r in notebooks.records(notebooks.read(run.path))]
-    unfinished += [record for run in stopped for record in run.records]
-    records = {run.path: run.records for run in runs}
-    table = verdicts.rows(records, [record.statement for record in unfinished])
+    _publish(runs, {BUILD / run.path: run.stored() for run in runs})
+    unfinished = [
+        record.statement
+        for run in runs
+        if run.error  # its committed notebook knows the statements that this run did not reach
+        for record in run.records + notebooks.records(notebooks.read(run.path))
+    ]
+    table = verdicts.rows({run.path: run.records for run in runs}, unfinished)
     files.replace_all({BUILD / name: text.encode() for name, text in pages.markdown(table).items()})
     print(verdicts.text(table), "Details: build/replication.md and build/checks.md.", sep="\n")
     return all([_all_held(runs), validated(paths)])
@@ -65,8 +67,7 @@ def accept(paths: Sequence[Path]) -> bool:
     """Make the fresh runs the reference. If one check does not hold, no tracked file changes."""
     runs = _last_runs(paths)
     if not _all_held(runs):
-        files.replace_all(_in_build(runs))
-        print("Nothing was accepted. The notebooks are in build/notebooks/.", file=sys.stderr)
+        print("Nothing was accepted. Each run is in build/runs/NAME/output.ipynb.", file=sys.stderr)
         return False
     _publish(runs, {run.path: run.stored() for run in runs})
     for run in runs:
@@ -79,20 +80,20 @@ def accept(paths: Sequence[Path]) -> bool:
 
 def validated(paths: Sequence[Path]) -> bool:
     """Whether every cell has stored outputs, and nbval reproduced them. If not, show where."""
-    differing = [path.stem for path in paths if not (RUNS / f"{path.stem}.valid").exists()]
-    for stem in differing:
-        print((RUNS / f"{stem}.nbval").read_text("utf-8", "replace"))
-    if differing:
-        print(f"FAILED nbval: outputs differ in {', '.join(differing)}; see above", file=sys.stderr)
-    # nbval compares nothing in a cell that was cleared or never run, and calls that a pass.
-    cleared = [path.stem for path in paths if notebooks.has_unrun_cell(notebooks.read(path))]
-    for stem in cleared:
-        advice = f"restore the file, or run make accept NB={stem}"
-        print(f"FAILED {stem}: a cell has no stored outputs to compare; {advice}", file=sys.stderr)
-    if differing or cleared:
-        return False
-    print(f"nbval has reproduced the outputs of {len(paths)} notebook(s).")
-    return True
+    faults = {}
+    for path in paths:
+        stem = path.stem
+        if not (RUNS / f"{stem}.valid").exists():
+            print((RUNS / f"{stem}.nbval").read_text("utf-8", "replace"))
+            faults[path] = "nbval did not reproduce its outputs; see above"
+        elif notebooks.has_unrun_cell(notebooks.read(path)):  # nbval calls such a cell a pass
+            faults[path] = (
+                "a cell has no stored outputs to compare; "
+                f"restore the file, or run make accept NB={stem}"
+            )
+    if not faults:
+        print(f"nbval has reproduced the outputs of {len(paths)} notebook(s).")
+    return _report(faults)
 
 
 def prepare(paths: Sequence[Path]) -> bool:
@@ -127,8 +128,7 @@ def finish(paths: Sequence[Path]) -> bool:
         figures = run.figures(folder, ".png") | run.figures(folder, ".pdf")
         files.replace_all({folder / path.name: run.stored(as_run=True), **figures})
         (folder / path.name).touch()
-    shown = notebooks.outputs(run.notebook) if run.notebook else []
-    print(*(output.get("text", "") for output in shown), sep="")
+    print(*(output.get("text", "") for output in run.outputs), sep="")
     drawn = sorted(figure.name for figure in (work / "figures").glob("*"))
     print(f"In {folder.resolve()}:", path.name, *drawn, sep="\n  ")
     return not run.error or _all_held([run])
@@ -145,19 +145,23 @@ def _last_runs(paths: Sequence[Path]) -> list[Run]:
 
 
 def _publish(runs: Sequence[Run], others: files.Changes) -> None:
-    changes = {path: png for run in runs for path, png in run.figures(FIGURES, ".png").items()}
-    news = {path: "differs visibly" if path.exists() else "is new" for path in changes}
-    files.replace_all({**others, **changes})
-    for path, png in changes.items():  # nbval never looks inside a picture
-        print(path, news[path] if png else "is no longer drawn")
-
-
-def _in_build(runs: Sequence[Run]) -> files.Changes:
-    return {BUILD / run.path: run.stored() for run in runs}
+    """Write the figures of the runs whose checks hold, together with the `others`."""
+    changes = dict(others)
+    for run in runs:
+        if not run.strict_error:
+            for path, png in run.figures(FIGURES, ".png").items():
+                news = "differs visibly" if path.exists() else "is new"
+                print(path, news if png else "is no longer drawn")  # nbval looks into no picture
+                changes[path] = png
+    files.replace_all(changes)
 
 
 def _all_held(runs: Sequence[Run]) -> bool:
-    failed = [run for run in runs if run.strict_error]
-    for run in failed:
-        print(f"FAILED {run.path.stem}: {run.strict_error}", file=sys.stderr)
-    return not failed
+    return _report({run.path: run.strict_error for run in runs if run.strict_error})
+
+
+def _report(faults: dict[Path, str]) -> bool:
+    """Print why each of these notebooks failed. Return whether there is none."""
+    for path, fault in faults.items():
+        print(f"FAILED {path.stem}: {fault}", file=sys.stderr)
+    return not faults

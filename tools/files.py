@@ -30,7 +30,7 @@ def look_alike(first: bytes, second: bytes) -> bool:
         return True
     try:
         a, b = (Image.open(io.BytesIO(png)).convert("RGB") for png in (first, second))
-    except OSError:  # a damaged file looks like nothing
+    except OSError:  # a damaged file, or a PDF, looks like nothing
         return False
     return a.size == b.size and max(_excess(a, b), _excess(b, a)) <= UNSEEN
 

@@ -9,7 +9,7 @@ from rmtlib.replication.statements import CLAIMS, NOT_CHECKABLE, RESTS_ON
 
 from . import notebooks
 from .displays import DISPLAYS, WITHOUT_CHECK
-from .verdicts import GROUPS, Check, Row, label, tally
+from .verdicts import GROUPS, Check, Row, tally
 
 INTRODUCTION = """\
 Use this page to see how each statement of the paper fared, and to reach the check behind it. The
@@ -53,7 +53,7 @@ def _links(checks: Sequence[Check], root: Path) -> dict[Check, str]:
 
 
 def _verdict(row: Row, links: dict[Check, str]) -> tuple[str, ...]:
-    name, verdict = row.statement, label(row.verdict)
+    name, verdict = row.statement, row.verdict
     statement = f"**{name}.** {_escape(CLAIMS.get(name, ''))}".strip()
     if name in RESTS_ON:
         verdict += f", through {', '.join(RESTS_ON[name])}"

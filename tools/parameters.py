@@ -8,19 +8,18 @@ import re
 from typing import Any
 
 _PAIR = re.compile(r"""\s*(\w+)\s*=("[^"]*"|'[^']*'|.*?)(?=\s+\w+\s*=|\s*\Z)""", re.DOTALL)
+_QUOTED = re.compile(r""" "[^"]*" | '[^']*' """, re.VERBOSE)
 _WORDS = {"true": True, "false": False, "none": None}
 _KINDS = {bool: "true or false", int: "a whole number", float: "a finite number", str: "text"}
 
 
 def parse(text: str, defaults: dict[str, Any]) -> dict[str, Any]:
     """The values that `text` gives, each of the type of the default that it replaces."""
-    values: dict[str, Any] = {}
-    text, position = text.strip(), 0
-    while position < len(text):
-        pair = _PAIR.match(text, position)
-        if not pair:
-            raise ValueError(f'cannot read {text[position:]!r}: write P="name=value name=value"')
-        name, value, position = pair[1], pair[2].strip(), pair.end()
+    # Each pair reaches to the next one or to the end, so only the start can be left unmatched.
+    if text.strip() and not _PAIR.match(text):
+        raise ValueError(f'cannot read {text!r}: write P="name=value name=value"')
+    values = {}
+    for name, value in _PAIR.findall(text):
         if name not in defaults:
             near = difflib.get_close_matches(name.lower(), defaults, n=1)
             hint = f" (did you mean {near[0]}?)" if near else ""
@@ -40,9 +39,11 @@ def parse(text: str, defaults: dict[str, Any]) -> dict[str, Any]:
 
 
 def _read(text: str, default: Any) -> Any:
+    """The value that `text` spells, in the type of `default`, or TypeError."""
+    text = text.strip()
     if not text:
         raise TypeError
-    if len(text) > 1 and text[0] == text[-1] in "'\"" and text[0] not in text[1:-1]:
+    if _QUOTED.fullmatch(text):
         text = text[1:-1]
         if default is None or default in ((), []):
             return text
@@ -56,7 +57,7 @@ def _read(text: str, default: Any) -> Any:
             return _conform(text, default)
         # Bare words, as in activations=tanh,relu
         items = text.strip("[]()").strip(", ").split(",")
-        value = tuple(_read(item.strip(), default[0] if default else None) for item in items)
+        value = tuple(_read(item, default[0] if default else None) for item in items)
     return _conform(value, default)
 
 

@@ -18,6 +18,7 @@ class Run:
         lines = log.read_text("utf-8").splitlines() if log.exists() else []
         self.records = [Record(**json.loads(line)) for line in lines]
         self.notebook = notebooks.read(output) if output.exists() else None
+        self.outputs = notebooks.outputs(self.notebook) if self.notebook else []
         self.error = self._error()
 
     @property
@@ -29,10 +30,10 @@ class Run:
         """The executed notebook; unless `as_run`, without the cell that papermill injected."""
         if self.notebook is None:
             return None
-        cells = self.notebook.cells
-        kept = [cell for cell in cells if "injected-parameters" not in cell.metadata.tags]
-        notebook = type(self.notebook)(self.notebook, cells=cells if as_run else kept)
-        return notebooks.stored_form(notebook, self.records)
+        if not as_run:
+            cells = self.notebook.cells
+            self.notebook.cells = [c for c in cells if "injected-parameters" not in c.metadata.tags]
+        return notebooks.stored_form(self.notebook, self.records)
 
     def figures(self, folder: Path, suffix: str) -> dict[Path, bytes | None]:
         """The changes that bring this notebook's figures in `folder` up to date.
@@ -45,12 +46,12 @@ class Run:
         for path in sorted((self.folder / "figures").glob(f"*{suffix}")):
             old, new = folder / path.name, path.read_bytes()
             changes[old] = new
-            if suffix == ".png" and old.exists() and files.look_alike(old.read_bytes(), new):
+            if old.exists() and files.look_alike(old.read_bytes(), new):
                 del changes[old]
         return changes
 
     def _error(self) -> str:
-        for output in notebooks.outputs(self.notebook) if self.notebook else []:
+        for output in self.outputs:
             if output.get("ename") == "SystemExit":  # which papermill takes for success
                 return "SystemExit: some code called sys.exit() before the notebook's end"
             if output.output_type == "error":

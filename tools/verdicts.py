@@ -2,15 +2,14 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import NamedTuple
 
 from rmtlib.replication import Erratum, Gap, Misprint, Overclaim, _records
-from rmtlib.replication._records import HOLDS, RECONSTRUCTED, STANDINGS, Record
+from rmtlib.replication._records import HOLDS, STANDINGS, Record
 from rmtlib.replication.statements import CLAIMS, NOT_CHECKABLE
 
-UNCHECKABLE, FAILS, UNSETTLED, UNFINISHED = "is not checkable", "FAILS", "UNSETTLED", "NOT CHECKED"
+UNCHECKABLE, FAILS, UNSETTLED, UNFINISHED = "not checkable", "FAILS", "UNSETTLED", "NOT CHECKED"
 STATEMENTS, FIGURES, EXTENSIONS = "The paper's statements", "Its figures", "Our extensions"
 
 # How the tally words each group, each flaw of a statement that holds, and each good verdict.
@@ -27,42 +26,22 @@ FLAWS = {
 }
 GOOD = {
     **dict.fromkeys([HOLDS, *FLAWS], "holds/hold"),
-    RECONSTRUCTED: "is reconstructed/are reconstructed",
+    "reconstructed": "is reconstructed/are reconstructed",
     STANDINGS[Overclaim.kind]: "claims too much/claim too much",
     UNCHECKABLE: "offers nothing to measure/offer nothing to measure",
 }
 BAD = "DOES NOT PASS/DO NOT PASS"
 
-Check: TypeAlias = tuple[Path, Record]  # with its notebook
+Check = tuple[Path, Record]  # with its notebook
 
 
-@dataclass(frozen=True)
-class Row:
+class Row(NamedTuple):
     """One statement, with its checks."""
 
     statement: str
+    group: str
+    verdict: str
     checks: list[Check]
-    unfinished: bool = False
-
-    @property
-    def verdict(self) -> str:
-        records = [record for _, record in self.checks]
-        if self.statement in NOT_CHECKABLE:
-            return UNCHECKABLE
-        if any(record.outcome == _records.FAILS for record in records):
-            return FAILS
-        if not all(record.acceptable for record in records):
-            return UNSETTLED
-        held = [record for record in records if record.outcome == HOLDS]
-        if self.unfinished or not held:
-            return UNFINISHED
-        return _records.standing(self.statement, held)
-
-    @property
-    def group(self) -> str:
-        if self.statement not in CLAIMS:
-            return EXTENSIONS
-        return FIGURES if self.statement.startswith("Figure ") else STATEMENTS
 
 
 def rows(records: Mapping[Path, Sequence[Record]], unfinished: Collection[str] = ()) -> list[Row]:
@@ -71,16 +50,32 @@ def rows(records: Mapping[Path, Sequence[Record]], unfinished: Collection[str] =
     `unfinished` names the statements of notebooks that stopped before their end.
     """
     checks = [(path, record) for path in sorted(records) for record in records[path]]
-    names = dict.fromkeys([*CLAIMS, *(record.statement for _, record in checks), *unfinished])
-    return [
-        Row(name, [check for check in checks if check[1].statement == name], name in unfinished)
-        for name in names
-    ]
+    table = []
+    for name in dict.fromkeys([*CLAIMS, *(record.statement for _, record in checks), *unfinished]):
+        own = [(path, record) for path, record in checks if record.statement == name]
+        verdict = _verdict(name, [record for _, record in own], name in unfinished)
+        table.append(Row(name, _group(name), verdict, own))
+    return table
 
 
-def label(verdict: str) -> str:
-    """A verdict without a subject, for a table."""
-    return verdict.removeprefix("is ")
+def _group(statement: str) -> str:
+    if statement not in CLAIMS:
+        return EXTENSIONS
+    return FIGURES if statement.startswith("Figure ") else STATEMENTS
+
+
+def _verdict(statement: str, records: Sequence[Record], unfinished: bool) -> str:
+    """The verdict as a table words it, without a subject."""
+    if statement in NOT_CHECKABLE:
+        return UNCHECKABLE
+    if any(record.outcome == _records.FAILS for record in records):
+        return FAILS
+    if not all(record.acceptable for record in records):
+        return UNSETTLED
+    held = [record for record in records if record.outcome == HOLDS]
+    if unfinished or not held:
+        return UNFINISHED
+    return _records.standing(statement, held).removeprefix("is ")
 
 
 def tally(table: Sequence[Row]) -> str:
@@ -102,7 +97,7 @@ def text(table: Sequence[Row]) -> str:
     for group in GROUPS:
         lines += ["", f"{group:<{width}}Checks  Verdict", "-" * (width + 44)]
         lines += [
-            f"{row.statement:<{width}}{len(row.checks):>6}  {label(row.verdict)}"
+            f"{row.statement:<{width}}{len(row.checks):>6}  {row.verdict}"
             for row in table
             if row.group == group
         ]
