@@ -491,6 +491,10 @@ def test_targets_come_apart_from_the_features(load, target, columns):
     assert_array_equal(targets, MATRIX[:, columns], strict=True)
 
 
+def test_an_empty_list_of_targets_can_be_shown(load):
+    assert load(NAMED, target=[], show=True)[1].shape == (4, 0)
+
+
 def test_a_target_in_a_npy_file(tmp_path):
     np.save(tmp_path / "a.npy", MATRIX)
     samples, targets = load_samples(tmp_path / "a.npy", target=-1, drop_columns=1)
@@ -615,6 +619,13 @@ def test_a_sparse_matrix_serves_as_the_dense_one(kind):
 def test_a_sparse_matrix_too_large_to_fill_in_is_refused():
     with pytest.raises(ValueError, match=r"sparse matrix needs about .* GB"):
         as_samples(sparse.coo_array((10**7, 10**7)))
+
+
+def test_text_in_memory_is_read_as_in_a_file_with_decimal_points():
+    assert_array_equal(as_samples([["1.5", "−2", "True"]]), [[1.5, -2, 1]])
+    for cell in ("1,250", "1_2", None):
+        with pytest.raises(ValueError, match=f"row 0, column 1 .* holds {cell}"):
+            as_samples([["1.5", cell]])
 
 
 def test_a_masked_entry_is_named():

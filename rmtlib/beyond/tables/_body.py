@@ -8,47 +8,61 @@ import numpy as np
 
 from ...validation import Floats, require_memory
 from ._columns import Columns
-from ._text import Text, is_number, to_number
+from ._text import Row, Text, is_number, to_number
 
 _MISSING = re.compile(r"None|(?i:na|n/a|nan|null|\?|-|\.|#\S+[!?a]|)")
 
 
 def read_body(
-    text: Text, start: int, columns: Columns, decimal: str | None, headed: bool
+    text: Text, start: int, columns: Columns, decimal: str | None, header: bool | None
 ) -> tuple[Floats, list[tuple[str, Any]]]:
     """Return the features of the rows after the first `start`, and each target with its name."""
     decimal = decimal or _decimal_mark(text.head[start:], columns.features + columns.targets)
-    frame = text.read(start, decimal, _repeated_header(text, start) if headed else "")
+    header_line = _header_line(text, start) if start and header is not False else None
+    frame = text.read(start, decimal, ignored=header_line)
     if frame.empty:
         raise ValueError(f"there is no sample under the header in row {start}")
-    _check_widths(frame, columns, spaced=text.separator == " ")
+
+    misfits = frame.drop(columns=[*columns.names, *columns.dropped]).notna().any(axis=1)
+    if text.separator == " ":  # a missing cell leaves no gap there, but shifts the rest to the left
+        misfits |= frame[max(columns.names)].isna()
+    if misfits.any():
+        raise ValueError(
+            f"row {misfits.idxmax()} has more or fewer cells than most; "
+            "mend it, or pass the right separator"
+        )
+
     samples, targets = _numbers(frame, columns.features, columns, decimal), []
     for j in columns.targets:
-        if any(map(is_number, map(str, frame[j].unique()))):
+        if any(map(is_number, frame[j].unique())):
             targets.append((columns.name(j), _numbers(frame, [j], columns, decimal)))
         else:
             targets += _classes(frame[j], columns.name(j)).items()
     return samples, targets
 
 
-def _decimal_mark(rows: list[dict[int, str]], kept: list[int]) -> str:
+def _decimal_mark(rows: list[Row], kept: list[int]) -> str:
     """Return the decimal mark that the first samples use in the `kept` columns."""
-    commas = [row[j] for row in rows for j in kept if "," in row.get(j, "") and is_number(row[j])]
+    cells = (row.cells.get(j, "") for row in rows for j in kept)
+    commas = [cell for cell in cells if "," in cell and is_number(cell)]
     if commas and all(re.fullmatch(r"\D?[1-9]\d{0,2},\d{3}", cell) for cell in commas):
-        advice = "pass decimal=',' if it is a decimal mark, and else remove it"
-        raise ValueError(f"the comma of {commas[0]!r} may separate thousands; {advice}")
+        raise ValueError(
+            f"the comma of {commas[0]!r} may separate thousands; "
+            "pass decimal=',' if it is a decimal mark, and else remove it"
+        )
     return "," if commas else "."
 
 
-def _repeated_header(text: Text, start: int) -> str:
-    """Return the line over the samples. It comes again where batches were appended to the file.
+def _header_line(text: Text, start: int) -> str:
+    """Return the line over the samples, which comes again where batches were appended to the file.
 
-    If it was skipped, or is all numbers, a line like it could be a sample, and is refused.
+    If it could be a sample, so could its repeats, and then we refuse to leave them out. It could
+    be one if it is all numbers from the first column on, or if it was skipped and not looked at.
     """
-    line = text.tidy(text.head_lines[start - 1]) if start else "\n"
     row = text.head[start - 1]
-    like_a_sample = all(is_number(row.get(j, "")) for j in range(len(row)))
-    if like_a_sample and line != "\n" and line in islice(text.lines(), start, None):
+    line = text.tidy(row.line)
+    like_a_sample = all(is_number(row.cells.get(j)) for j in range(len(row.cells)))
+    if like_a_sample and line.strip() and line in islice(text.lines(), start, None):
         raise ValueError(
             f"row {start} comes again further down; write a header only once, or pass "
             f"skip_rows={start} and header=False if the later rows like it are samples"
@@ -56,35 +70,25 @@ def _repeated_header(text: Text, start: int) -> str:
     return line
 
 
-def _check_widths(frame: Any, columns: Columns, spaced: bool) -> None:
-    """Refuse a cell beside the table. Between spaces, refuse a short row too: its cells shift."""
-    filled = frame.notna()
-    faults = filled.loc[:, ~frame.columns.isin([*columns.names, *columns.dropped])].any(axis=1)
-    if spaced:
-        faults |= ~filled[list(columns.names)].all(axis=1)
-    if faults.any():
-        advice = "mend it, or pass the right separator"
-        raise ValueError(f"row {faults.idxmax()} has more or fewer cells than most; {advice}")
-
-
 def _numbers(frame: Any, wanted: list[int], columns: Columns, decimal: str) -> Floats:
     """Return the `wanted` columns as a matrix of finite numbers."""
     cells = frame[wanted]
     # pandas leaves a column as text for one odd cell, be it only a typographic minus.
     for j in cells.select_dtypes(exclude=["number", "bool"]):
-        cells[j] = frame[j].map(lambda cell: to_number(cell, "." if decimal == "," else ","))
+        cells[j] = frame[j].map(lambda cell: to_number(cell, decimal))
     values = cells.to_numpy(float)
     faults = ~np.isfinite(values)
     if not faults.any():
         return values
 
+    # Name the first fault. The advice depends on whether it fills most of its column or its row.
     i, k = np.argwhere(faults)[0]
-    j, mostly_text = wanted[k], faults.mean(axis=0) > 0.5
+    j, text_columns = wanted[k], list(compress(wanted, faults.mean(axis=0) > 0.5))
     cell = str(frame[j].astype(object).fillna("").iloc[i]).strip()
     if re.fullmatch(r"[-+−]?\d[\d.,'’\s]*\d", cell):
         advice = "use one decimal mark, such as decimal=',', and no separator of thousands"
-    elif mostly_text[k]:
-        advice = f"if it is no feature, pass {columns.without(*compress(wanted, mostly_text))}"
+    elif j in text_columns:
+        advice = f"if it is no feature, pass {columns.without(*text_columns)}"
     elif i == 0 and faults[i].mean() > 0.5:
         advice = f"mend the row, or pass skip_rows={frame.index[0]} if it is a title or holds units"
     else:
@@ -103,7 +107,9 @@ def _classes(cells: Any, name: str) -> Any:
     classes = words.str.normalize("NFKC").str.casefold()
     count = classes.nunique()
     if count == 1:
-        advice = "write the classes as numbers, or read all rows from one file and split them"
-        raise ValueError(f"{name!r} is always {words.iloc[0]!r}, which may be 0 or 1; {advice}")
+        raise ValueError(
+            f"{name!r} is always {words.iloc[0]!r}, which may be 0 or 1; "
+            "write the classes as numbers, or read all rows from one file and split them"
+        )
     require_memory(f"a column for each of {count:,} classes", 24 * count * len(classes))
     return pd.get_dummies(classes, prefix=name, prefix_sep=" is ", drop_first=count == 2)

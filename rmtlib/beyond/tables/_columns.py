@@ -11,7 +11,11 @@ _INDEX_NAME = re.compile(r"(?i)(.*[ _.])?(id|idx|index)|unnamed: \d+|row([ _.]?n
 
 
 class Columns:
-    """The part that each column plays. Columns are counted from 0, except in the user's options."""
+    """The part that each column plays. Columns are counted from 0, except in the user's options.
+
+    `names` has every column of the table, but not the empty ones beside it. `indexed`, `drop` and
+    `target` are the options ``index_column``, ``drop_columns`` and ``target``.
+    """
 
     def __init__(
         self, names: dict[int, str], indexed: bool | None, drop: list, target: list
@@ -19,11 +23,12 @@ class Columns:
         self.names, self.first = names, min(names)
         self.dropped = [j for key in drop for j in self._find("drop_columns", key)]
         self.targets = [j for key in target for j in self._find("target", key)]
-        first_named = next((j for j in names if not _UNNAMED.fullmatch(names[j])), 0)
-        index = (
-            [] if indexed is False else range(max(first_named, self.first + 1 if indexed else 0))
-        )
-        left_out = {*self.dropped, *self.targets, *index}
+        left_out = {*self.dropped, *self.targets}
+        if indexed:
+            left_out.add(self.first)
+        named = [j for j in names if not _UNNAMED.fullmatch(names[j])]
+        if named and indexed is not False:  # the columns before the first name are an index
+            left_out.update(range(named[0]))
         self.features = [j for j in names if j not in left_out]
         if not self.features:
             raise ValueError("no column is left; check index_column, drop_columns and target")
@@ -44,8 +49,10 @@ class Columns:
         for j in self.features:
             if LABEL_NAME.fullmatch(self.names[j]):
                 keep = "rename it" if self.dropped else "pass drop_columns=[]"
-                advice = f"pass {self.without(j)} or make it the target; to keep it, {keep}"
-                raise ValueError(f"{self.place(j)} is named like a label; {advice}")
+                raise ValueError(
+                    f"{self.place(j)} is named like a label; "
+                    f"pass {self.without(j)} or make it the target; to keep it, {keep}"
+                )
 
     def refuse_indices(self, samples: np.ndarray) -> None:
         """Raise at a feature that could be an index."""
@@ -55,12 +62,15 @@ class Columns:
             shuffled = j == self.first and _starts_with_identifiers(samples)
             if counts or shuffled or _INDEX_NAME.fullmatch(self.names[j]):
                 drop = "index_column=True" if j == self.first else self.without(j)
-                advice = f"pass {drop} to leave it out, or index_column=False to keep it"
-                raise ValueError(f"{self.place(j)} could be an index; {advice}")
+                raise ValueError(
+                    f"{self.place(j)} could be an index; "
+                    f"pass {drop} to leave it out, or index_column=False to keep it"
+                )
 
     def _find(self, option: str, key: str | int) -> list[int]:
         """Return the columns of this number or name, or else of this name in another case."""
         names, count = self.names, max(self.names) + 1
+        # Column j is number j + 1 from the left, and j - count from the right. True is no number.
         by_place = [j for j in range(count) if key in (j + 1, j - count) and key is not True]
         by_name = [j for j in names if names[j] == str(key)]
         if by_place and by_name and by_place != by_name:
@@ -76,7 +86,10 @@ class Columns:
 
 
 def _starts_with_identifiers(samples: np.ndarray) -> bool:
-    """Whether the first column is distinct whole numbers. In a short table of counts it may be."""
-    column = samples[:, 0]
-    distinct = not (column % 1).any() and len(np.unique(column)) == len(column)
-    return distinct and len(column) > (3 if (samples[:30] % 1).any() else 30)
+    """Whether the first column holds distinct whole numbers, and too many of them for chance.
+
+    Beside fractions, four are enough. In a table of whole numbers it takes more than 30.
+    """
+    column, has_fractions = samples[:, 0], (samples[:30] % 1).any()
+    distinct = not (column % 1).any() and len(set(column)) == len(column)
+    return distinct and len(column) > (3 if has_fractions else 30)

@@ -5,77 +5,95 @@ from collections import Counter
 
 import numpy as np
 
-from ._text import COMMENT, SEPARATORS, Text, is_number, to_number
+from ._text import COMMENT, SEPARATORS, Row, is_number, to_number
 
 LABEL_NAME = re.compile(r"(?i)(class[ _])?labels?|target|class")
 _ALL_QUOTED = re.compile(r'("[^",]*"\W?)+\s*')  # as R writes names, even if they are numbers
 
-Cells = dict[int, str]  # the cells of a row that are not empty, by their column
+Layout = tuple[int, dict[int, str]]  # how many rows stand over the samples; the names, by column
 
 
-def find_table(text: Text, header: bool | None, indexed: bool) -> tuple[int, Cells]:
-    """Return how many rows stand over the samples, and each column's name, which may be empty."""
-    rows, lines = text.head, text.head_lines
-    numeric = [i for i, row in enumerate(rows) if any(map(is_number, row.values()))]
-    numeric = [i for i in numeric if not COMMENT.match(lines[i])]
-    if not numeric:
-        raise ValueError("there is no row of numbers at the top; pass separator or skip_rows")
-    top, bottom = lines[numeric[0]], lines[numeric[-1]]
-    if _ALL_QUOTED.fullmatch(top) and top.count('"') > bottom.count('"'):
-        del numeric[0]
-    filled = Counter(j for i in numeric for j in rows[i])
-    columns = sorted(j for j in filled if 2 * filled[j] >= len(numeric))
+def find_table(head: list[Row], header: bool | None, indexed: bool | None) -> Layout:
+    """Return where the samples start, and the name of every column, which may be empty."""
+    rows = _rows_with_numbers(head)
+    filled = Counter(j for row in rows for j in row.cells)
+    columns = sorted(j for j in filled if 2 * filled[j] >= len(rows))
 
-    first, second = (numeric * 2)[:2]
-    start, names = _header_above(text, first, columns, indexed)
-    cells, below = ([rows[i].get(j, "") for j in columns] for i in (first, second))
-    # Under a header, only pandas' second level of names can pass for a sample.
-    settled = names and len(set(names.values())) == len(names) and cells[0]
-    doubt = "" if settled else _doubt(cells, below)
-    if header and not (names or doubt) and any(rows[:first]):
-        advice = f"pass header=False if it is one, or skip_rows={first} if it is the header"
-        raise ValueError(f"row {first + 1} looks like a sample; {advice}")
-    if header is None and doubt and not _is_from_pandas(cells, below):
-        raise ValueError(
-            f"row {first + 1} ({', '.join(cells[:4])}, …) {doubt}; pass header=True if it is the "
-            f"header, skip_rows={first + 1} if it is a title, or header=False if it is a sample"
-        )
-    if header is not False and (doubt or (header and not names)):
-        start, names = first + 1, rows[first]
+    # First suppose that the first row with numbers is a sample, and look for a header above it.
+    first, second = rows[0], rows[min(1, len(rows) - 1)]
+    above = [row for row in head if row.cells and row.number < first.number]
+    start, names = _header_among(above, first, columns, indexed)
+
+    # Then ask whether that row holds names itself. Under a header it can be only the second level
+    # of pandas' names, in which case the first level repeats a name or the index has a gap.
+    cells, below = ([row.cells.get(j, "") for j in columns] for row in (first, second))
+    may_hold_names = not names or len(set(names.values())) < len(names) or not cells[0]
+    if header is not False and may_hold_names:
+        doubt = _doubt(cells, below)
+        if doubt and not header and not _is_from_pandas(cells, below):
+            raise ValueError(
+                f"row {first.number} ({', '.join(cells[:4])}, …) {doubt}; pass header=True if it "
+                f"is the header, skip_rows={first.number} if it is a title, or header=False if it "
+                "is a sample"
+            )
+        if doubt or (header and not above):
+            start, names = first.number, first.cells
+        elif header and not names:
+            raise ValueError(
+                f"row {first.number} looks like a sample; pass header=False if it is one, "
+                f"or skip_rows={start} if it is the header"
+            )
     return start, {j: names.get(j, "") for j in sorted({*columns, *names})}
 
 
-def _header_above(text: Text, first: int, columns: list[int], indexed: bool) -> tuple[int, Cells]:
-    """Look for a header over row `first`. Return where the samples start, and the names."""
-    above = {i: row for i, row in enumerate(text.head[:first]) if row}
+def _rows_with_numbers(head: list[Row]) -> list[Row]:
+    """Return the rows that hold a number, except comments and a header that R has quoted."""
+    rows = [r for r in head if any(map(is_number, r.cells.values())) and not COMMENT.match(r.line)]
+    if not rows:
+        raise ValueError("there is no row of numbers at the top; pass separator or skip_rows")
+    top, bottom = rows[0].line, rows[-1].line
+    return rows[1:] if _ALL_QUOTED.fullmatch(top) and top.count('"') > bottom.count('"') else rows
+
+
+def _header_among(above: list[Row], first: Row, columns: list[int], indexed: bool | None) -> Layout:
+    """Look for a header among the rows `above` the `first` sample. The others are titles."""
+    start = first.number - 1
     if not above:
-        return first, {}
-    row, line = above[max(above)], text.head_lines[max(above)]
+        return start, {}
+    _, line, cells = above[-1]
+
     if COMMENT.match(line):  # `np.savetxt` does not care how these names are separated
         for words in (re.split(f"[{SEPARATORS}]", line.strip("#% \n")), line.split()[1:]):
             if len(words) == len(columns):
-                return first, dict(zip(columns, map(str.strip, words), strict=True))
-        return first, {}
-    # R has no cell over its index. Between spaces, neither has pandas.
-    indexed = indexed or (line[0] == " " and text.head[first].get(0) == "0")
-    if list(row) == columns[:-1] and (indexed or _ALL_QUOTED.fullmatch(line)):
-        return first, {j + 1: name for j, name in row.items()}
-    fitting = [i for i in above if columns[-1] in above[i] and len(above[i]) >= len(columns[1:3])]
+                return start, dict(zip(columns, map(str.strip, words), strict=True))
+        return start, {}
+
+    # R writes no cell over its index, and between spaces pandas writes only a space. Each name
+    # then stands one column too far to the left.
+    pandas_index = line.startswith(" ") and first.cells.get(0) == "0"
+    if list(cells) == columns[:-1] and (indexed or pandas_index or _ALL_QUOTED.fullmatch(line)):
+        return start, {j + 1: name for j, name in cells.items()}
+
+    # Any other header names the last column, and has two names unless the table is too narrow.
+    # Of several such rows, take the first of those whose filled cells fit the columns best.
+    fewest = min(2, len(columns) - 1)
+    fitting = [row for row in above if columns[-1] in row.cells and len(row.cells) >= fewest]
     if not fitting:
-        return first, {}
-    best = min(fitting, key=lambda i: len(above[i].keys() ^ columns))
-    return best + 1, above[best]
+        return start, {}
+    best = min(fitting, key=lambda row: len(row.cells.keys() ^ columns))
+    return best.number, best.cells
 
 
 def _doubt(cells: list[str], below: list[str]) -> str:
-    """Return the reason why the first row with numbers could hold names, if there is one."""
-    values, others = np.vectorize(to_number)([cells, below])
+    """Return the reason why a row with numbers could hold names, given the row `below` it."""
+    values, values_below = np.vectorize(to_number)([cells, below])
     numeric = np.isfinite(values)
-    if not cells[0] or any(map(LABEL_NAME.fullmatch, cells)) or np.isfinite(others[~numeric]).any():
+    word_over_number = np.isfinite(values_below[~numeric]).any()
+    if word_over_number or not cells[0] or any(map(LABEL_NAME.fullmatch, cells)):
         return "has a name or a gap among its numbers"
     if _is_in_order(values[numeric]):
         return "has its numbers in order"
-    if not re.search("[.,]", "".join(cells)) and np.mean(others[numeric] % 1 > 0) > 0.5:
+    if not re.search("[.,]", "".join(cells)) and np.mean(values_below[numeric] % 1 > 0) > 0.5:
         return "has whole numbers over fractions"
     return ""
 
@@ -90,9 +108,12 @@ def _is_in_order(values: np.ndarray) -> bool:
 
 
 def _is_from_pandas(cells: list[str], below: list[str]) -> bool:
-    """Whether the row is 0,1,2,… beside an index or a label, or has no name over the index 0."""
+    """Whether a row in doubt is surely a header that pandas wrote.
+
+    It is if it counts 0, 1, 2, … beside an index or a label, or leaves a gap over the index 0.
+    """
     numbers = list(filter(is_number, cells))
     counts = numbers == list(map(str, range(len(numbers))))
-    if cells[0] == "" != below[0]:
+    if below[0] and not cells[0]:
         return counts or below[0] == "0"
     return counts and any(map(LABEL_NAME.fullmatch, cells))

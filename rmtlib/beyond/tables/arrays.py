@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ...validation import Floats, require_memory
+from ._text import to_number
 
 
 def as_samples(samples: Any, name: str = "samples") -> Floats:
@@ -29,7 +30,7 @@ def as_samples(samples: Any, name: str = "samples") -> Floats:
         raise ValueError(f"{name} must have one row a sample, not the shape {array.shape}{advice}")
     if array.dtype.kind not in "biufOU":
         raise ValueError(f"{name} must be real numbers, not {array.dtype}")
-    numbers = np.frompyfunc(_float_or_nan, 1, 1)(array) if array.dtype.kind in "OU" else array
+    numbers = np.frompyfunc(to_number, 2, 1)(array, ".") if array.dtype.kind in "OU" else array
     values = numbers.astype(float)
     if not np.isfinite(values).all():
         i, j = np.argwhere(~np.isfinite(values))[0]
@@ -58,10 +59,3 @@ def as_array(table: Any) -> np.ndarray:
 def column_names(table: Any) -> list[Any]:
     """Return the column names of a DataFrame or an Arrow table. Other tables have none."""
     return list(getattr(table, "column_names", getattr(table, "columns", [])))
-
-
-def _float_or_nan(entry: Any) -> float:
-    try:
-        return float(entry)
-    except (TypeError, ValueError):
-        return math.nan

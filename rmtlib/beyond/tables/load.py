@@ -116,11 +116,11 @@ def load_samples(
             # Numbers are ASCII, so a byte of another encoding can only spoil a name.
             with file.open(encoding="utf-8-sig", errors="replace") as stream:
                 text = Text(stream, skip_rows, separator, decimal)
-                start, names = find_table(text, header, bool(index_column))
+                start, names = find_table(text.head, header, index_column)
                 columns = Columns(names, index_column, drop, wanted)
-                if drop or drop_columns is None:
+                if drop or drop_columns is None:  # an empty list says that labels are features
                     columns.refuse_labels()
-                samples, targets = read_body(text, start, columns, decimal, header is not False)
+                samples, targets = read_body(text, start, columns, decimal, header)
             if index_column is not False:
                 columns.refuse_indices(samples)
     except ValueError as error:
@@ -130,8 +130,9 @@ def load_samples(
         print(describe_table(samples, [columns.name(j) for j in columns.features]))
     if target is None:
         return samples
-    matrix = np.column_stack([samples[:, :0], *(values for _, values in targets)])
-    if show:
+    no_columns = samples[:, :0]  # the answer to an empty list
+    matrix = np.column_stack([no_columns, *(values for _, values in targets)])
+    if show and targets:
         print(describe_table(matrix, [name for name, _ in targets], "target"))
     return samples, matrix[:, 0] if np.isscalar(target) and len(targets) == 1 else matrix
 
