@@ -179,6 +179,7 @@ def test_a_comma_before_three_digits_is_not_guessed(load):
             (f"{first}\n{BODY}", "row 1 .*a name or a gap")
             for first in ("1.5,oops,3", ",5,3", "5,,3")
         ),
+        ("a,b,c\n,5,3\n0,1,7\n" + BODY, r"row 2, column 1 \('a'\) is empty"),
         ("a,b,c\nNA,NA,NA\n" + BODY, "row 2, column 1 .*'NA'"),
         (NAMED + '1,"2,3\n' + BODY, "row 6, column 2 .*'\"2'"),
         (NAMED + '1,"2\n' + BODY, "row 6 has a stray quotation mark"),

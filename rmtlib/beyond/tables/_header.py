@@ -25,10 +25,10 @@ def find_table(head: list[Row], header: bool | None, indexed: bool | None) -> La
     start, names = _header_among(above, first, columns, indexed)
 
     # Then ask whether that row holds names itself. Under a header it can be only the second level
-    # of pandas' names, in which case the first level repeats a name or the index has a gap.
+    # of pandas' names: then the first level repeats a name, or both leave a gap over the index.
     cells, below = ([row.cells.get(j, "") for j in columns] for row in (first, second))
-    may_hold_names = not names or len(set(names.values())) < len(names) or not cells[0]
-    if header is not False and may_hold_names:
+    two_levels = len(set(names.values())) < len(names) or not (cells[0] or columns[0] in names)
+    if header is not False and (two_levels or not names):
         doubt = _doubt(cells, below)
         if doubt and not header and not _is_from_pandas(cells, below):
             raise ValueError(
