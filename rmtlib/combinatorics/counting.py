@@ -1,8 +1,7 @@
 """How many admissible graphs there are, and the limit moments that they add up to."""
 
 from fractions import Fraction
-from itertools import product
-from math import comb, inf, isfinite, lcm, log10, prod
+from math import comb, inf, isfinite, log10, prod
 from numbers import Rational, Real
 from sys import float_info
 from typing import Any
@@ -124,9 +123,11 @@ def limit_moment(q: int, theta1: Any, theta2: Any, phi: Any, psi: Any) -> Any:
             "limit: give theta1, theta2, phi and psi as floats or as shorter fractions"
         )
     if len(known) < len(given):
-        return _symbolic_sum(q, **given | exact)
+        import sympy
+
+        return sympy.expand_mul(_sum(q, **given | exact))
     # Floats too are summed exactly: a power of ψ can overflow where the moment does not.
-    total = _exact_sum(q, **{name: Fraction(value) for name, value in known.items()} | exact)
+    total = _sum(q, **{name: Fraction(value) for name, value in known.items()} | exact)
     if len(exact) == len(given):
         return total
     if total > float_info.max:
@@ -146,32 +147,25 @@ def fraction(name: str, value: Any) -> Fraction:
     raise ValueError(f"{name} must be an integer, a Fraction or a finite float, got {value!r}")
 
 
-def _symbolic_sum(q: int, theta1: Any, theta2: Any, phi: Any, psi: Any) -> Any:
-    """(3.20) as it is written."""
-    import sympy
-
-    terms = (
-        count * theta1**b * theta2 ** (q - b) * psi ** (i + 1 - q) * phi**j
-        for i, j, b in product(range(q), range(q), range(q + 1))
-        if i + j < q and (count := count_admissible(q, i, j, b))
-    )
-    return sympy.Add(*terms) if q else sympy.S.One  # `sum` would sort again after each term
-
-
-def _exact_sum(q: int, theta1: Any, theta2: Any, phi: Any, psi: Any) -> Fraction:
-    """(3.20) for fractions, over one denominator: adding them would take a gcd for each term."""
+def _sum(q: int, theta1: Any, theta2: Any, phi: Any, psi: Any) -> Any:
+    """(3.20), over one denominator: adding fractions would take a gcd for each term."""
     if q == 0:
         return Fraction(1)
-    theta_unit = lcm(theta1.denominator, theta2.denominator)
-    whole1, whole2 = int(theta1 * theta_unit), int(theta2 * theta_unit)
-    cycles = [whole1**b * whole2 ** (q - b) for b in range(q + 1)]
+    theta1s, theta2s, phis, inverse_psis = (_powers(x, q) for x in (theta1, theta2, phi, 1 / psi))
+    cycles = [theta1s[b] * theta2s[q - b] for b in range(q + 1)]
 
-    # A term is ψ^(1−q) ψ^i φ^j times its cycles: Horner's rule in φ, and then in ψ.
-    total = 0
-    for i in reversed(range(q)):
-        row = 0
-        for j in reversed(range(q - i)):
-            weight = sum(count_admissible(q, i, j, b) * cycles[b] for b in range(i + j + 2))
-            row = row * phi.numerator + weight * phi.denominator ** (q - 1 - j)
-        total = total * psi.numerator + row * psi.denominator ** (q - 1 - i)
-    return Fraction(total, theta_unit**q * (phi.denominator * psi.numerator) ** (q - 1))
+    total = Fraction(0)
+    for i in range(q):
+        # The long powers of φ and ψ multiply whole sums, and not each term.
+        row = sum(
+            phis[j] * sum(count_admissible(q, i, j, b) * cycles[b] for b in range(i + j + 2))
+            for j in range(q - i)
+        )
+        total += inverse_psis[q - 1 - i] * row
+    return total / (theta1s[0] * theta2s[0] * phis[0] * inverse_psis[0])
+
+
+def _powers(x: Any, q: int) -> list[Any]:
+    """1, x, …, x^q. Those of a fraction are multiplied by its denominator^q, to make them whole."""
+    top, bottom = x.as_integer_ratio() if isinstance(x, Fraction) else (x, 1)
+    return [top**k * bottom ** (q - k) for k in range(q + 1)]
