@@ -9,7 +9,7 @@ import numpy as np
 
 from ..validation import flag, integer
 from .graphs import CoincidenceGraph
-from .matchings import Matching, niche_sizes
+from .matchings import Matching, niche_sizes, pair_up
 
 Counts = tuple[int, ...]  # how many blue vertices of each niche
 
@@ -113,12 +113,11 @@ def _cycle_by_cycle(graph: CoincidenceGraph, sizes: Counts) -> list[Matching]:
     found = []
     for shared in product(*choices):
         words = {
-            t: [("cycle", cycle, n) for n in range(count)]
-            + [("pair", (t,), n // 2) for n in range(sizes[t] - count)]
+            t: [(cycle, n) for n in range(count)]
             for cycle, count in zip(cycles, shared, strict=True)
             for t in cycle
         }
-        found.append(Matching(graph, [words[t] for t in sorted(words)]))
+        found.append(pair_up(graph, [words[t] for t in sorted(words)], sizes))
     return found
 
 
