@@ -47,6 +47,11 @@ class EntryLaw:
 EntryLike: TypeAlias = str | EntryLaw | Any  # Any: a frozen scipy.stats distribution
 
 
+def normal_moment(k: int) -> int:
+    """E Z^k for a standard normal Z: 1·3·…·(k − 1), or 0 if k is odd."""
+    return 0 if k % 2 else math.prod(range(1, k, 2))
+
+
 def _two_point(name: str, high: Fraction) -> EntryLaw:
     """The standardised law on `high` and −1/`high`."""
     p, low = 1 / (1 + high**2), -1 / high
@@ -61,7 +66,7 @@ _LAWS = (
     EntryLaw(
         "gaussian",
         lambda rng, shape: rng.standard_normal(shape),
-        lambda k: Fraction(0 if k % 2 else math.prod(range(1, k, 2))),
+        lambda k: Fraction(normal_moment(k)),
     ),
     _two_point("rademacher", Fraction(1)),
     EntryLaw(

@@ -18,12 +18,13 @@ from numpy.polynomial.polynomial import polypow
 from sympy import ZZ, ring
 from sympy.polys.rings import PolyElement
 
+from ..entries import normal_moment
 from ..validation import integer
 
 Powers = tuple[int, int, int]  # of a, b and c
 Polynomial, *_ = ring("a, b, c", ZZ)  # builds one from its whole coefficients, {powers: value}
 
-ONE, A, A_SQUARED, A_B, C_SQUARED = (0, 0, 0), (1, 0, 0), (2, 0, 0), (1, 1, 0), (0, 0, 2)
+A, A_SQUARED, A_B, C_SQUARED = (1, 0, 0), (2, 0, 0), (1, 1, 0), (0, 0, 2)
 
 MAX_LAYERS = 200
 # The highest degree of f for 1, 2, 3, … layers, at q = 1 and q = 2. Past its end, f must be linear.
@@ -32,9 +33,10 @@ MAX_MONOMIALS = {1: (599, 69, 15, 7, 3, 3), 2: (599, 7, 3)}  # a single power ha
 MAX_DIGITS = {1: 100_000, 2: 20_000}  # of the whole numbers in the sum
 
 
-def normal_moment(k: int) -> int:
-    """E Z^k for a standard normal Z: 1·3·…·(k − 1), or 0 if k is odd."""
-    return 0 if k % 2 else prod(range(1, k, 2))
+def over_one_denominator(values: Sequence[Fraction]) -> tuple[np.ndarray, int]:
+    """Fractions as Python integers and their common denominator, since integers add far faster."""
+    common = lcm(*(value.denominator for value in values))
+    return np.array([int(value * common) for value in values], dtype=object), common
 
 
 def gram_moments(
@@ -61,42 +63,15 @@ def gram_moments(
     ValueError
         If the degree of f is too high for so many layers, or the numbers would grow too long.
     """
-    common = lcm(*(value.denominator for value in f))
-    whole = tuple(int(value * common) for value in f)
+    whole, unit = over_one_denominator(f)
     _require_reach(whole, max(map(sum, wanted)), widths)
-    layer = _Layer(whole)
-    theta1 = Fraction(layer.theta1, common**2)
-    return [layer.mean(powers, widths) * theta1 ** sum(powers) for powers in wanted]
+    power_of_f = cache(lambda p: polypow(whole, p).tolist())
 
-
-class _Layer:
-    """The step from one Gram matrix to the next, for an f with whole coefficients."""
-
-    def __init__(self, f: tuple[int, ...]) -> None:
-        self.power = cache(lambda p: polypow(np.array(f, dtype=object), p).tolist())
-        self.neuron = cache(self._neuron)
-        self.sum_of_neurons = cache(self._sum_of_neurons)
-        self.theta1 = int(sum(self.neuron(A).values()))
-
-    def mean(self, powers: Powers, widths: Sequence[int]) -> Fraction:
-        """E a^i b^j c^k at the last layer, pulled back to the input one layer at a time.
-
-        The denominator is kept apart, since whole coefficients are far quicker than fractions.
-        """
-        polynomial, denominator = Polynomial({powers: 1}), 1
-        for width in reversed(widths[1:]):
-            scale, degree = width * self.theta1, max(map(sum, polynomial))
-            polynomial = sum(
-                coefficient * scale ** (degree - sum(term)) * self.sum_of_neurons(term, width)
-                for term, coefficient in polynomial.items()
-            )
-            denominator *= scale**degree
-        return _input_mean(polynomial, widths[0]) / denominator
-
-    def _neuron(self, powers: Powers) -> PolyElement:
+    @cache
+    def neuron(powers: Powers) -> PolyElement:
         """E f(x)^2i f(y)^2j (f(x)f(y))^k by Wick's formula: r pairs join an x to a y."""
         i, j, k = powers
-        in_x, in_y = self.power(2 * i + k), self.power(2 * j + k)
+        in_x, in_y = power_of_f(2 * i + k), power_of_f(2 * j + k)
         terms = {
             (s, t, r): factorial(r) * left * right
             for r in range(min(len(in_x), len(in_y)))
@@ -104,22 +79,38 @@ class _Layer:
         }
         return Polynomial(terms)
 
-    def _sum_of_neurons(self, powers: Powers, width: int) -> PolyElement:
+    @cache
+    def layer(powers: Powers, width: int) -> PolyElement:
         """The same moment of the sum over `width` neurons, from the lower ones.
 
         Its generating function is g^width, and g (g^width)′ = width g′ g^width is a recurrence.
         """
-        if powers == ONE:
+        if not any(powers):
             return Polynomial(1)
-        axis, total = powers.index(max(powers)), Polynomial(0)
+        axis, total = powers.index(max(powers)), 0
         # Split the monomial in two in every way. The rest is small first, so recursion is shallow.
         for rest in product(*(range(power + 1) for power in powers)):
             if rest != powers:
                 part = tuple(map(sub, powers, rest))
                 ways = prod(map(comb, powers, part))
                 weight = ways * ((width + 1) * part[axis] - powers[axis]) // powers[axis]
-                total += weight * self.neuron(part) * self.sum_of_neurons(rest, width)
+                total += weight * neuron(part) * layer(rest, width)
         return total
+
+    # Pull each monomial back to the input, one layer at a time, and keep its denominator apart.
+    theta1, means = int(sum(neuron(A).values())), []
+    for powers in wanted:
+        polynomial, denominator = Polynomial({powers: 1}), 1
+        for width in reversed(widths[1:]):
+            scale, degree = width * theta1, max(map(sum, polynomial))
+            polynomial = sum(
+                coefficient * scale ** (degree - sum(term)) * layer(term, width)
+                for term, coefficient in polynomial.items()
+            )
+            denominator *= scale**degree
+        mean = _input_mean(polynomial, widths[0]) / denominator
+        means.append(mean * Fraction(theta1, unit**2) ** sum(powers))
+    return means
 
 
 def _paired(coefficients: list[int], r: int) -> list[tuple[int, int]]:
@@ -140,7 +131,7 @@ def _input_mean(terms: PolyElement, n0: int) -> Fraction:
     return Fraction(int(total), n0**degree)
 
 
-def _require_reach(f: tuple[int, ...], q: int, widths: Sequence[int]) -> None:
+def _require_reach(f: np.ndarray, q: int, widths: Sequence[int]) -> None:
     """Refuse a sum that would be too slow: each layer multiplies the degree by that of f."""
     degree, layers = len(f) - 1, integer("the number of layers", len(widths) - 1, most=MAX_LAYERS)
     limits = (MAX_DEGREES if any(f[:-1]) else MAX_MONOMIALS)[q]

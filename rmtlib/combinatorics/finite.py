@@ -3,19 +3,19 @@
 from collections import Counter
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import lru_cache, reduce
-from itertools import permutations
-from math import comb, factorial, lcm, perm
+from functools import lru_cache
+from itertools import compress, permutations
+from math import comb, factorial, perm, prod
 from typing import Any
 
 import numpy as np
 import sympy
 from numpy.polynomial.polynomial import polypow
 
-from ..entries import NAMED, EntryLaw, EntryLike, entry_law
+from ..entries import NAMED, EntryLaw, EntryLike, entry_law, normal_moment
 from ..validation import integer, layer_widths, positive
 from .counting import fraction
-from .deep_moments import A_B, A_SQUARED, C_SQUARED, A, gram_moments, normal_moment
+from .deep_moments import A_B, A_SQUARED, C_SQUARED, A, gram_moments, over_one_denominator
 from .graphs import CoincidenceGraph, coincidence_graphs
 
 Exact = tuple[Fraction, ...]
@@ -102,8 +102,7 @@ def finite_moment(
     widths, f = layer_widths(widths), _polynomial(coefficients, sigma_w, sigma_x)
     w_law, x_law = entry_law(weights, "weights"), entry_law(data, "data")
     if len(widths) == 2:
-        rational, surd = _one_layer(f, q, widths, m, w_law, x_law, graphs)
-        return sympy.Rational(rational) + sympy.Rational(surd) * sympy.sqrt(widths[0])
+        return _one_layer(f, q, widths, m, w_law, x_law, graphs)
 
     for name, law in ("weights", w_law), ("data", x_law):
         if law is not NAMED["gaussian"]:
@@ -163,8 +162,8 @@ def first_moment_variance(
 
 def _one_layer(
     f: Exact, q: int, widths: Sequence[int], m: int, w_law: EntryLaw, x_law: EntryLaw, graphs: Any
-) -> list[Fraction]:
-    """The sum over graphs, as its coefficients of 1 and of √n₀."""
+) -> sympy.Expr:
+    """The sum over graphs."""
     n0, n1 = widths
     degree = len(f) - 1
     if degree > MAX_DEGREE.get(q, -1):
@@ -182,38 +181,42 @@ def _one_layer(
             f"graphs must be one of {', '.join(map(repr, FAMILIES))} or a CoincidenceGraph "
             f"with q={q}, got {graphs!r}"
         )
-    w_order = degree * max((sum(row) for shape in shapes for row in shape), default=0)
-    x_order = degree * max((int(np.sum(shape, axis=0).max()) for shape in shapes), default=0)
-    w = tuple(w_law.moment(k) for k in range(w_order + 1))
-    x = tuple(x_law.moment(k) for k in range(x_order + 1))
-
-    parts = [Fraction(0), Fraction(0)]
+    total = [Fraction(0), Fraction(0)]  # the coefficients of 1 and of √n₀
     for shape, count in shapes.items():
         labellings = count * perm(n1, len(shape)) * perm(m, len(shape[0]))
-        for (r, d), term in _expectation(shape, f, w, x).items():
-            parts[d % 2] += term * Fraction(labellings * comb(n0, r), n0 ** ((d + 1) // 2))
-    return [part / (n1 * m**q) for part in parts]
+        for (r, d), term in _expectation(shape, f, w_law, x_law).items():
+            total[d % 2] += term * Fraction(labellings * comb(n0, r), n0 ** ((d + 1) // 2))
+    return (total[0] + total[1] * sympy.sqrt(n0)) / (n1 * m**q)
 
 
 @lru_cache(maxsize=4096)
-def _expectation(shape: Shape, f: Exact, w: Exact, x: Exact) -> dict[tuple[int, int], Fraction]:
+def _expectation(
+    shape: Shape, f: Exact, w_law: EntryLaw, x_law: EntryLaw
+) -> dict[tuple[int, int], Fraction]:
     """The numbers c[r, d], free of n₀, with E Π Y_ij = Σ c[r, d] C(n₀, r) / n₀^(d/2).
 
     The entries S = (WX)_ij on the edges are a sum of n₀ independent vectors, one for each index l.
     If 1 + g(t) is the moment generating function of one vector, that of S is Σ_r C(n₀, r) g^r.
     Here r counts the distinct indices l, and d the factors W_il X_lj.
+
+    A series in t is an array of whole coefficients, with an axis for each distinct edge.
     """
     rows, columns = np.array(shape).nonzero()
-    factors = [polypow(np.array(f, dtype=object), n) for row in shape for n in row if n]
-    # Arrays of Python integers, each over one denominator, with an axis for each distinct edge.
-    integrand, denominator = _integers(*(p * _factorials(len(p)) for p in factors))
-    g, scale = _integers(*(Fraction(1) / _factorials(len(p)) for p in factors))
-    exponents = np.indices(g.shape)
-    for ends, moments in ((rows, w), (columns, x)):
-        numerators, common = _integers(moments)
-        for vertex in set(ends):
-            g *= numerators[exponents[ends == vertex].sum(axis=0)]
-            scale *= common
+    whole, unit = over_one_denominator(f)
+    factors = [polypow(whole, n) for row in shape for n in row if n]  # of Π Y_ij, edge by edge
+    exponents = np.indices([len(factor) for factor in factors], sparse=True)
+
+    # The coefficient of t^a in g has 1/a! for each edge, and a moment for each vertex.
+    edges = [(lambda k: Fraction(1, factorial(k)), a) for a in exponents]
+    vertices = [
+        (law.moment, sum(compress(exponents, ends == vertex)))
+        for law, ends in ((w_law, rows), (x_law, columns))
+        for vertex in set(ends)
+    ]
+    g, scale = np.array(1), 1
+    for weight, orders in edges + vertices:
+        weights, common = over_one_denominator([weight(k) for k in range(np.max(orders) + 1)])
+        g, scale = g * weights[orders], scale * common
     g.flat[0] = 0
 
     terms: Counter[tuple[int, int]] = Counter()
@@ -222,25 +225,13 @@ def _expectation(shape: Shape, f: Exact, w: Exact, x: Exact) -> dict[tuple[int, 
     while power.any():
         following = np.zeros_like(g)
         for a in map(tuple, np.argwhere(power).tolist()):
-            terms[r, sum(a)] += power[a] * integrand[a]
+            moment = power[a] * prod(map(factorial, a))  # the part of E S^a that has r indices
+            terms[r, sum(a)] += moment * prod(p[k] for p, k in zip(factors, a, strict=True))
             room = tuple(slice(size - k) for size, k in zip(g.shape, a, strict=True))
             following[tuple(slice(k, None) for k in a)] += power[a] * g[room]
         power, r = following, r + 1
+    denominator = unit ** sum(map(sum, shape))
     return {(r, d): Fraction(c, denominator * scale**r) for (r, d), c in terms.items() if c}
-
-
-def _integers(*vectors: Any) -> tuple[np.ndarray, int]:
-    """The outer product of vectors of fractions, as numerators and their common denominator."""
-    numerators, denominator = [], 1
-    for vector in vectors:
-        common = lcm(*(value.denominator for value in vector))
-        numerators.append(np.array([int(value * common) for value in vector], dtype=object))
-        denominator *= common
-    return reduce(np.multiply.outer, numerators), denominator
-
-
-def _factorials(count: int) -> np.ndarray:
-    return np.array([factorial(k) for k in range(count)], dtype=object)
 
 
 def _shape(graph: CoincidenceGraph) -> Shape:
