@@ -154,22 +154,23 @@ class _Standardized:
             return Fraction(k != 1)
         expect = self._sum if hasattr(self.law.dist, "pmf") else self._integrate
         try:
-            if abs(expect(np.ones_like) - 1) + abs(expect(np.square) - 1) > _TOLERANCE:
+            if abs(expect(0) - 1) + abs(expect(2) - 1) > _TOLERANCE:
                 raise ArithmeticError("SciPy's density contradicts its own mean and variance")
-            moment, size = expect(lambda z: z**k), expect(lambda z: abs(z) ** k)
+            moment = expect(k)
         except ArithmeticError as error:
             raise ValueError(
                 f"{self.argument} = {self.name} has no moment of order {k} that can be computed, "
                 f"since {error}: choose another law"
             ) from None
-        return Fraction(moment if abs(moment) > 1e-11 * size else 0)  # as for a symmetric law
+        symmetric = k % 2 and abs(moment) < 1e-11 * self.moment(k - 1)
+        return Fraction(0 if symmetric else moment)
 
-    def _sum(self, g: Callable[[Any], Any]) -> float:
-        """E g(z) for a discrete law: SciPy's sum, carried on until its terms are negligible."""
+    def _sum(self, k: int) -> float:
+        """E z^k for a discrete law: SciPy's sum, carried on until its terms are negligible."""
         options = {"chunksize": min(1000 + 10 * int(self.deviation), 10**5), "maxcount": 4 * 10**6}
 
         def expect(tolerance: float) -> float:
-            return self.law.expect(lambda x: g(self._z(x)), tolerance=tolerance, **options)
+            return self.law.expect(lambda x: self._z(x) ** k, tolerance=tolerance, **options)
 
         try:
             with warnings.catch_warnings(action="error", category=RuntimeWarning):
@@ -177,8 +178,8 @@ class _Standardized:
         except RuntimeWarning:
             raise ArithmeticError("it spreads over too many points to sum") from None
 
-    def _integrate(self, g: Callable[[Any], Any]) -> float:
-        """E g(z) for a continuous law.
+    def _integrate(self, k: int) -> float:
+        """E z^k for a continuous law.
 
         SciPy's `expect` will not serve here: it misses mass that lies far out, as in
         ``lognorm(2)``, and gives finite values for moments that diverge.
@@ -187,11 +188,11 @@ class _Standardized:
 
         def integrand(y: float, unit: float) -> float:
             density = self._density(unit * y)
-            return density and unit * density * g(self._z(unit * y))
+            return density and unit * density * self._z(unit * y) ** k
 
         total = 0.0
         for side, end in zip((-1, 1), self.law.support(), strict=True):
-            for start, stop in pairwise(self._cuts(g, side, end)):
+            for start, stop in pairwise(self._cuts(k, side, end)):
                 # `quad` expects an infinite tail to fall on the scale 1, so rescale x.
                 unit = abs(start - self.mean) if math.isinf(stop) else 1
                 ends = sorted([start / unit, stop / unit])
@@ -201,16 +202,16 @@ class _Standardized:
                 total += value
         return total
 
-    def _cuts(self, g: Callable[[Any], Any], side: int, end: float) -> list[float]:
-        """Points at doubling distances from the mean towards `end`, as far as E g(z) needs them."""
+    def _cuts(self, k: int, side: int, end: float) -> list[float]:
+        """Points at doubling distances from the mean towards `end`, as far as E z^k needs them."""
         cuts = self.mean + side * self.deviation * np.r_[0, 2.0 ** np.arange(200)]
         if math.isfinite(end):
             return [*cuts[side * cuts < side * end], end]
-        # About what each doubling adds to E |g(z)|, until the density is about to underflow.
+        # About what each doubling adds to E |z|^k, until the density is about to underflow.
         # Only near the mean is a density of 0 believed: far out, its formula may have overflowed.
         density = self.law.pdf(cuts)
         known = leading((density > 1e-250) | ((density == 0) & (abs(self._z(cuts)) < 1e6)))
-        parts = abs(g(self._z(cuts)) * density * (cuts - self.mean))[:known]
+        parts = abs(self._z(cuts) ** k * density * (cuts - self.mean))[:known]
         if (negligible := parts < 1e-14 * np.maximum.accumulate(parts)).any():
             return cuts[: negligible.argmax() + 1].tolist()
         if not parts[-1] < 0.999 * parts[-2]:
