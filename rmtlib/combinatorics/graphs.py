@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import product
+from itertools import pairwise, product
 from typing import TYPE_CHECKING
 
 from ..validation import integer
@@ -90,12 +90,11 @@ class CoincidenceGraph:
         """The 2q vertices i₁, j₁, i₂, …, j_q; niche t leads from ``walk[t]`` to the next one."""
         return tuple(v for a, b in zip(self.i, self.j, strict=True) for v in (("i", a), ("j", b)))
 
-    @property
+    @cached_property
     def edges(self) -> tuple[tuple[Vertex, Vertex], ...]:
         """The 2q niches i₁j₁, i₂j₁, i₂j₂, …, i₁j_q, each with its i-vertex first."""
-        return tuple(
-            (("i", self.i[(t + 1) // 2 % self.q]), ("j", self.j[t // 2])) for t in range(2 * self.q)
-        )
+        steps = pairwise((*self.walk, ("i", 0)))
+        return tuple((min(step), max(step)) for step in steps)
 
     @property
     def identifications(self) -> tuple[int, int]:
