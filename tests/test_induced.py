@@ -1,11 +1,12 @@
 from collections import Counter
+from functools import cache
 
 import networkx as nx
 import pytest
 
 from rmtlib.combinatorics.enumeration import contributing_matchings
 from rmtlib.combinatorics.graphs import CoincidenceGraph, coincidence_graphs
-from rmtlib.combinatorics.induced import _most_cycles, most_cycles
+from rmtlib.combinatorics.induced import most_cycles
 from rmtlib.combinatorics.matchings import Matching
 
 cycle = CoincidenceGraph.cycle
@@ -53,11 +54,22 @@ def test_only_non_crossing_identifications_of_bridges_lead(q, bell, catalan):
     assert (orders.total(), orders[0], max(orders)) == (bell, catalan, 0)
 
 
+@cache
+def most_cycles_of_simple_graph(edges):
+    """Try every cycle through one edge."""
+    if not edges:
+        return 0
+    first = min(edges)
+    paths = nx.all_simple_edge_paths(nx.Graph(edges - {first}), *first)
+    cycles = ({first, *((max(edge), min(edge)) for edge in path)} for path in paths)
+    return 1 + max(most_cycles_of_simple_graph(edges - cycle) for cycle in cycles)
+
+
 def test_the_shortcuts_lose_no_cycle():
     for matching in second_layer(2, 3) + second_layer(6, 1):
         edges = Counter(matching.induced.edges)
         single = frozenset(edge for edge, n in edges.items() if n % 2)
-        most = len(_most_cycles(single)) + (edges.total() - len(single)) // 2
+        most = most_cycles_of_simple_graph(single) + (edges.total() - len(single)) // 2
         assert len(matching.induced.cycle_lengths) == most
 
 
@@ -79,7 +91,19 @@ def test_refusals():
     with pytest.raises(ValueError, match="odd degree"):
         _ = Matching(cycle(1), "aab abb").induced.cycle_lengths
     with pytest.raises(ValueError, match="too large"):
-        _ = Matching(cycle(14), [[i % 7] for (_, i), _ in cycle(14).edges]).induced.cycle_lengths
+        # Seven rows and seven columns, each on four edges, of which no two are parallel.
+        most_cycles(CoincidenceGraph([*range(7)] * 2, [*range(7), 2, 3, 4, 5, 6, 0, 1]))
+
+
+def test_a_path_without_branches_counts_as_one_edge():
+    necklace = Matching(cycle(14), [[i % 7] for (_, i), _ in cycle(14).edges]).induced
+    assert necklace.cycle_lengths == (4,) * 7
+
+
+def test_the_search_goes_on_where_no_two_paths_have_the_same_ends():
+    graph = CoincidenceGraph([*range(5)] * 2, [*range(5), 2, 3, 4, 0, 1])
+    edges = frozenset((j, i) for i, j in graph.edges)
+    assert (len(edges), len(most_cycles(graph))) == (20, most_cycles_of_simple_graph(edges))
 
 
 @pytest.mark.parametrize("q", [1, 2, 3])

@@ -1,8 +1,8 @@
 """The graph on (ℓ, j) that a matching of one layer hands down to the layer below (section 5)."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 import networkx as nx
@@ -63,30 +63,12 @@ class InducedGraph:
 
     @cached_property
     def cycle_lengths(self) -> tuple[int, ...]:
-        """The lengths, descending, of the most cycles into which the edges can be split."""
+        """The lengths, descending, of the most cycles into which the edges can be split.
+
+        If several splits have that many cycles, this is one of them.
+        """
         self._require_even_degrees()
-        # Two parallel edges always do best as a cycle of their own, and so do two paths j–ℓ–j′.
-        single = defaultdict(list)
-        for ell, j in sorted(edge for edge, n in Counter(self.edges).items() if n % 2):
-            single[ell].append(j)
-        lengths = [2] * ((len(self.edges) - sum(map(len, single.values()))) // 2)
-        rest: list[Edge] = []
-        for ends, copies in Counter(map(tuple, single.values())).items():
-            pairs = copies // 2 if len(ends) == 2 else 0
-            lengths += [4] * pairs
-            for _ in range(copies - 2 * pairs):
-                rest += [(("l", len(rest)), j) for j in ends]
-        branches = any(n > 2 for n in Counter(vertex for edge in rest for vertex in edge).values())
-        if len(rest) <= MAX_TANGLED_EDGES or not branches:
-            lengths += _most_cycles(frozenset(rest))
-        elif self.is_admissible:
-            lengths = [len(cycle) for part in self.components for cycle in part.cycle_niches]
-        else:
-            raise ValueError(
-                f"a non-admissible graph with {len(rest)} tangled edges is too large to "
-                f"split into cycles: use a smaller one, with at most {MAX_TANGLED_EDGES}"
-            )
-        return tuple(sorted(lengths, reverse=True))
+        return tuple(sorted(_most_cycles(self.edges), reverse=True))
 
     @property
     def order(self) -> int:
@@ -106,7 +88,8 @@ def most_cycles(graph: CoincidenceGraph) -> tuple[int, ...]:
     Parameters
     ----------
     graph : CoincidenceGraph
-        If it is not admissible, with at most 24 edges once parallel ones are paired off.
+        If it is not admissible, with at most 24 edges once parallel ones are paired off. A path
+        without branches counts as one edge.
 
     Returns
     -------
@@ -121,13 +104,39 @@ def most_cycles(graph: CoincidenceGraph) -> tuple[int, ...]:
     return InducedGraph(graph.edges).cycle_lengths
 
 
-@lru_cache(maxsize=1 << 16)
-def _most_cycles(edges: frozenset[Edge]) -> tuple[int, ...]:
-    """The lengths in a largest partition into cycles of a simple graph with even degrees."""
-    if not edges:
-        return ()
-    # Some cycle holds the first edge, and the rest of that cycle is a path between its ends.
-    first = min(edges)
-    paths = nx.all_simple_edge_paths(nx.Graph(edges - {first}), *first)
-    cycles = ({first, *((max(edge), min(edge)) for edge in path)} for path in paths)
-    return max(((len(cycle), *_most_cycles(edges - cycle)) for cycle in cycles), key=len)
+def _most_cycles(edges: tuple[Edge, ...]) -> list[int]:
+    """The lengths in a largest partition into cycles of a multigraph with even degrees.
+
+    Each edge starts as a path of length 1, and paths are joined until all have closed into cycles.
+    The search branches only if every vertex is the end of four paths or more, which never happens
+    in an admissible graph.
+    """
+    best: list[int] = []
+    unfinished = [(best, [(frozenset(edge), 1) for edge in edges])]
+    while unfinished:
+        cycles, paths = unfinished.pop()
+        # Two paths with the same ends always do best as a cycle of their own.
+        single: dict[frozenset[Node], int] = {}
+        for ends, length in paths:
+            if ends in single:
+                cycles = [*cycles, length + single.pop(ends)]
+            else:
+                single[ends] = length
+        if not single:
+            best = max(best, cycles, key=len)
+            continue
+
+        # Where the fewest paths meet, one of them must go on along another. Try each.
+        degrees = Counter(vertex for ends in single for vertex in ends)
+        degree, vertex = min((degree, vertex) for vertex, degree in degrees.items())
+        if degree > 2 and len(single) > MAX_TANGLED_EDGES:
+            raise ValueError(
+                f"a non-admissible graph with {len(single)} tangled edges is too large to "
+                f"split into cycles: use a smaller one, with at most {MAX_TANGLED_EDGES}"
+            )
+        first, *others = (ends for ends in single if vertex in ends)
+        for second in others:
+            rest = dict(single)
+            joined = first ^ second, rest.pop(first) + rest.pop(second)
+            unfinished.append((cycles, [*rest.items(), joined]))
+    return best
