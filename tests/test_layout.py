@@ -24,6 +24,8 @@ def assert_legible(edges, beads):
         fine = np.interp(np.linspace(0, len(curve) - 1, 200), np.arange(len(curve)), curve)
         for vertex in layout.points.keys() - set(edge):
             assert np.abs(fine - layout.points[vertex]).min() > VERTEX
+        for other in layout.beads[:t] + layout.beads[t + 1 :]:
+            assert (np.abs(fine - other[:, None]) > BEAD).all()
     middles = np.array([curve[len(curve) // 2] for curve in layout.curves])
     for (t, a), (u, b) in combinations(enumerate(middles), 2):
         assert edges[t] != edges[u] or abs(a - b) > 0.3  # a doubled edge shows as two
@@ -94,6 +96,11 @@ def test_a_long_edge_does_not_graze_a_vertex_between_its_sample_points():
 
 def test_beads_near_the_tangent_of_a_parent_cycle_find_room():
     assert_legible(CoincidenceGraph((0, 0, 0, 1, 2), range(5)).edges, [4] * 10)
+
+
+@pytest.mark.parametrize("k", [1, 3, 5])
+def test_crossing_edges_pass_between_beads(k):
+    assert_legible([(a, b) for a in "abc" for b in "xyz"], [k] * 9)
 
 
 def test_two_crowded_cycles_at_one_vertex_stay_compact():

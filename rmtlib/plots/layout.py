@@ -6,26 +6,26 @@ block to its vertices. A *bead* is a small disc on an edge. The layout has three
 
 1. `_shape` draws each block alone: a cycle as a circle, and any other block round a polygon.
 2. `_fan` divides the free angle at a vertex among the blocks that hang from it.
-3. `_branch` enlarges a block until all that hangs from it fits.
+3. `_branch` enlarges a block until all that hangs from it fits: nothing leaves the block's angle,
+   no two fans cross, and no disc is crowded.
 """
 
-from collections import Counter, defaultdict
+from collections import ChainMap, Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import combinations, islice, permutations
 from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
-from matplotlib.path import Path
 
 from ..validation import Complexes, Floats
 
 VERTEX, BEAD = 0.36, 0.22  # the radii of the discs that must not meet
 MAX_DISCS = 500
-_PAD = 0.08  # the least clear space round a disc
+_PAD = 0.09  # the clear ring round a disc, which leaves room for an arch between two beads
 _SHORTEST_EDGE = 1.6
-_BEAD_SPACING = 0.62  # leaves room for an arch between neighbours
-_END_SPACINGS = 1.4  # from a vertex to the first bead
+_END_SPACINGS = 1.4  # from a vertex to the first bead, in spacings between beads
+_BENDS = 0, -0.1, 0.15, -0.25, 0.25, -0.35, 0.35, -0.45, 0.45  # of a chord, the plainest first
 _GROWTH = 1.07  # small steps keep a block tight
 
 
@@ -37,15 +37,17 @@ class Layout(NamedTuple):
     beads: list[Complexes]
 
 
+class _Disc(NamedTuple):
+    centre: complex
+    radius: float  # with the clear ring
+    owner: Hashable  # the vertex that it is, or the edge that it lies on
+
+
 class _Edge(NamedTuple):
+    rank: int
     position: int  # tells parallel edges apart
     ends: tuple[Hashable, Hashable]
     beads: int
-
-    @property
-    def spacings(self) -> float:
-        """The length of the edge, in spacings between beads."""
-        return self.beads - 1 + 2 * _END_SPACINGS
 
 
 Block = tuple[_Edge, ...]
@@ -73,6 +75,7 @@ def lay_out(
     edges: Sequence[tuple[Hashable, Hashable]],
     beads: Sequence[int] | None = None,
     root: Hashable = None,
+    ranks: Sequence[int] | None = None,
 ) -> Layout:
     """Place a multigraph so that no two discs overlap, and the edges of a cactus do not cross.
 
@@ -84,6 +87,8 @@ def lay_out(
         How many beads to thread on each edge.
     root : hashable, optional
         A vertex from which its connected part should hang down.
+    ranks : sequence of int, optional
+        A number for each edge. Parallel edges are stacked by rank, and then as they are listed.
 
     Returns
     -------
@@ -92,12 +97,13 @@ def lay_out(
     if not edges or any(a == b for a, b in edges):
         raise ValueError(f"a graph to draw needs at least one edge and no loop, got {edges!r}")
     graph = nx.Graph(list(edges))
-    listed = [_Edge(t, ends, beads[t] if beads else 0) for t, ends in enumerate(edges)]
-    require_legible(len(graph) + sum(beads or []))
+    zeros = [0] * len(edges)
+    listed = list(map(_Edge, ranks or zeros, range(len(edges)), edges, beads or zeros))
+    require_legible(len(graph) + sum(beads or zeros))
 
     # Each connected part of the graph becomes one tree of the forest.
     blocks = sorted(
-        tuple(edge for edge in listed if vertices.issuperset(edge.ends))
+        tuple(edge for edge in sorted(listed) if vertices.issuperset(edge.ends))
         for vertices in nx.biconnected_components(graph)
     )
     forest = nx.Graph((block, vertex) for block in blocks for vertex in _degrees(block))
@@ -109,7 +115,7 @@ def lay_out(
         else:
             part = _lay_flat(_from_middle(forest, [block for block in blocks if block in nodes]))
         z = _outline(part)
-        drawing |= _moved(part, 1, left - z.real.min() - 0.5j * (z.imag.min() + z.imag.max()))
+        drawing |= _moved(part, 1, left - z.real.min() - 1j * z.imag.mean())
         left += np.ptp(z.real) + 4 * VERTEX
     curves = [drawing[edge] for edge in listed]
     return Layout(_points(drawing), curves, list(map(_beads, listed, curves)))
@@ -141,7 +147,7 @@ def _from_middle(forest: nx.Graph, blocks: list[Block]) -> Drawing:
             return _fan(forest, middle, None, np.pi)
         (middle,) = long_blocks
     [(busiest, _)] = _degrees(middle).most_common(1)
-    return _branch(forest, middle, busiest, None)
+    return _branch(forest, middle, busiest, np.inf)
 
 
 def _fan(forest: nx.Graph, vertex: Hashable, parent: Block | None, room: float) -> Drawing:
@@ -156,28 +162,30 @@ def _fan(forest: nx.Graph, vertex: Hashable, parent: Block | None, room: float) 
     return fan
 
 
-def _branch(forest: nx.Graph, block: Block, root: Hashable, room: float | None) -> Drawing:
+def _branch(forest: nx.Graph, block: Block, root: Hashable, room: float) -> Drawing:
     """Draw a block and all that hangs from it, with `root` at 0, between the angles ±`room`.
 
-    The block in the middle of the picture has no limit, and its `room` is None.
+    The block in the middle of the picture has no limit, and its `room` is infinite. Only that
+    block draws what hangs from its own root.
     """
-    own = _shape(block, root)
-    if room and _reach(_fitted(own, 1.5), root) > room:
-        own = _narrowed(own, 0.8 * room)  # Growing by half would not do: make it a petal.
-    own, fans = _fitted(own), {}
+    own = _fitted(_shape(block, root))
+    # If growing by half would not bring the block within its room, make it a petal.
+    if (reach := _reach(_moved(own, 1.5))) > room:
+        own = _narrowed(own, 0.8 * room / reach)
+    fans = {}
     for vertex in forest[block]:
-        if len(forest[vertex]) > 1 and not (room and vertex == root):
+        if len(forest[vertex]) > 1 and (vertex != root or room == np.inf):
             heading, free = _free_angle(own, vertex)
             fans[vertex] = _moved(_fan(forest, vertex, block, free), heading)
 
     for _ in range(200):  # This allows a block to grow nearly a millionfold.
         points = _points(own)
-        hung = {vertex: _moved(fan, 1, points[vertex]) for vertex, fan in fans.items()}
-        whole = own | {edge: curve for fan in hung.values() for edge, curve in fan.items()}
-        if not (
-            (room and _reach(whole, root) > room + 1e-6)
-            or any(_touch(own, fan, vertex) for vertex, fan in hung.items())
-            or any(_touch(a, b) or _cross(a, b) for a, b in combinations(hung.values(), 2))
+        hung = [_moved(fan, 1, points[vertex]) for vertex, fan in fans.items()]
+        whole = dict(ChainMap(own, *hung))
+        if (
+            _reach(whole) <= room
+            and not any(_may_cross(a, b) for a, b in combinations(hung, 2))
+            and _crowding(whole) < 1.01
         ):
             return whole
         own = _moved(own, _GROWTH)
@@ -194,6 +202,8 @@ def _shape(block: Block, root: Hashable) -> Drawing:
     bundles = _bundles(block, hubs)
     if len(hubs) == 1:
         return _arc(bundles[root, root][0], 0, -1, np.pi)
+    if len(hubs) <= 3:  # Such a polygon has no chords.
+        return _polygon(hubs, bundles, 0)
 
     def crossings(order: Sequence[Hashable]) -> int:
         chords = sorted(sorted(map(order.index, ends)) for ends in bundles for _ in bundles[ends])
@@ -201,7 +211,7 @@ def _shape(block: Block, root: Hashable) -> Drawing:
 
     # Try every order of up to seven hubs, and then the bend that keeps the chords furthest apart.
     order = min(((root, *rest) for rest in islice(permutations(hubs[1:]), 720)), key=crossings)
-    shapes = [_polygon(order, bundles, bend) for bend in (0, 0.15, -0.25, 0.35, -0.45)]
+    shapes = [_polygon(order, bundles, bend) for bend in _BENDS]
     return min(shapes, key=lambda shape: round(_least_scale(shape), 6))
 
 
@@ -253,31 +263,36 @@ def _arc(route: Route, start: complex, radius: complex, bow: float) -> Drawing:
 
 def _least_scale(drawing: Drawing) -> float:
     """The least factor by which to enlarge a block so that it is legible."""
+    lengths = np.abs(np.diff(_outline(drawing))).sum(axis=1)
+    factors = [_crowding(drawing), _SHORTEST_EDGE / lengths.min()]
+    middles = {edge: along(curve, 0.5) for edge, curve in drawing.items()}
+    for a, b in combinations(drawing, 2):
+        if set(a.ends) & set(b.ends):  # Edges that meet must part, and links need more room.
+            gap = 1.2 if a.beads and b.beads else 0.35
+            factors.append(gap / (abs(middles[a] - middles[b]) + 1e-9))
+    return max(factors)
+
+
+def _crowding(drawing: Drawing) -> float:
+    """The least factor by which to enlarge a drawing so that its discs keep clear of all else."""
     # Each margin is a distance divided by the least that it may be.
-    centres, radii = _discs(drawing)
-    a, b = np.triu_indices(len(centres), 1)
-    margins = [np.min(np.abs(centres[a] - centres[b]) / (radii[a] + radii[b] + _PAD))]
-    points = _points(drawing)
+    discs = _discs(drawing)
+    margins = [abs(a - b) / (r + s) for (a, r, _), (b, s, _) in combinations(discs, 2)]
     for edge, curve in drawing.items():
-        length = np.abs(np.diff(curve)).sum()
-        margins.append(length / max(_SHORTEST_EDGE, _BEAD_SPACING * edge.spacings))
-        passed = np.array([z for vertex, z in points.items() if vertex not in edge.ends])
-        margins.append(distances(passed, curve).min(initial=np.inf) / (VERTEX + _PAD))
-    for first, second in combinations(drawing, 2):
-        if set(first.ends) & set(second.ends):
-            gap = abs(along(drawing[first], 0.5) - along(drawing[second], 0.5))
-            margins.append(gap / (1.2 if first.beads and second.beads else 0.35))  # room for links
+        passed = [disc for disc in discs if disc.owner not in (edge, *edge.ends)]
+        gaps = distances(np.array([disc.centre for disc in passed]), curve)
+        # A curve may enter half of a clear ring, or growing a block might never clear it.
+        margins.extend(gaps / [disc.radius - _PAD / 2 for disc in passed])
     return 1 / max(min(margins), 1e-9)
 
 
-def _fitted(drawing: Drawing, slack: float = 1) -> Drawing:
-    return _moved(drawing, slack * _least_scale(drawing))
+def _fitted(drawing: Drawing) -> Drawing:
+    return _moved(drawing, _least_scale(drawing))
 
 
-def _narrowed(drawing: Drawing, room: float) -> Drawing:
-    """Shrink all angles at 0 by one factor, until the drawing lies between the angles ±`room`."""
-    factor = room / max(room, _widest_angle(drawing))
-    return {edge: abs(z) * np.exp(1j * factor * np.angle(z)) for edge, z in drawing.items()}
+def _narrowed(drawing: Drawing, factor: float) -> Drawing:
+    """Shrink all angles at 0 by one factor, and enlarge the result until it is legible."""
+    return _fitted({e: abs(z) * np.exp(1j * factor * np.angle(z)) for e, z in drawing.items()})
 
 
 def _free_angle(drawing: Drawing, vertex: Hashable) -> tuple[complex, float]:
@@ -293,38 +308,23 @@ def _free_angle(drawing: Drawing, vertex: Hashable) -> tuple[complex, float]:
     return np.exp(1j * (start + gap / 2)), room
 
 
-def _reach(drawing: Drawing, root: Hashable) -> float:
-    """The widest angle from the positive axis of any curve, or of any disc but the root's."""
-    centres, radii = _discs(drawing, without=root)
-    rims = np.abs(np.angle(centres)) + np.arcsin(np.minimum(1, (radii + _PAD) / abs(centres)))
-    return max(rims.max(), _widest_angle(drawing))
+def _reach(drawing: Drawing) -> float:
+    """The widest angle from the positive axis of any curve, or of any disc but the one at 0."""
+    rims = [abs(np.angle(z)) + np.arcsin(r / abs(z)) for z, r, _ in _discs(drawing) if abs(z) > r]
+    angles = np.angle(_outline(drawing) + 1e-6)  # The shift gives the point 0 the angle 0.
+    return max(*rims, np.abs(angles).max())
 
 
-def _widest_angle(drawing: Drawing) -> float:
-    z = _outline(drawing)
-    return np.abs(np.angle(z[abs(z) > 1e-6])).max()
-
-
-def _touch(a: Drawing, b: Drawing, hinge: Hashable = None) -> bool:
-    """Whether a disc of one drawing, other than their common `hinge`, is too near the other."""
-    (p, r), (q, s) = _discs(a, without=hinge), _discs(b, without=hinge)
-    # Curves get less margin than `_reach` leaves, or growing a block might never clear them.
-    return bool(
-        np.any(np.abs(p[:, None] - q) < r[:, None] + s + 2 * _PAD)
-        or np.any(distances(p, _outline(b)) < r + _PAD / 2)
-        or np.any(distances(q, _outline(a)) < s + _PAD / 2)
-    )
-
-
-def _cross(a: Drawing, b: Drawing) -> bool:
-    first, second = ([Path(np.c_[z.real, z.imag]) for z in x.values()] for x in (a, b))
-    return any(p.intersects_path(q, filled=False) for p in first for q in second)
+def _may_cross(a: Drawing, b: Drawing) -> bool:
+    """Whether a point of `a` comes near `b`. If they cross, one is within half a step of it."""
+    step = np.abs(np.diff(_outline(a))).max()
+    return distances(_outline(a).ravel(), _outline(b)).min() < step / 2 + BEAD
 
 
 def _lay_flat(drawing: Drawing) -> Drawing:
     """Turn a drawing by the plainest angle that brings it within a quarter of its least height."""
     turns = np.exp(1j * np.radians([0, 90, 45, 135, 30, 60, 120, 150]))
-    heights = np.array([np.ptp((turn * _outline(drawing)).imag) for turn in turns])
+    heights = np.ptp(np.outer(turns, _outline(drawing)).imag, axis=1)
     return _moved(drawing, turns[np.argmax(heights < 1.25 * heights.min())])
 
 
@@ -345,11 +345,10 @@ def _points(drawing: Drawing) -> dict[Hashable, complex]:
 
 
 def _beads(edge: _Edge, curve: Complexes) -> Complexes:
-    return along(curve, (np.arange(edge.beads) + _END_SPACINGS) / edge.spacings)
+    spacings = edge.beads - 1 + 2 * _END_SPACINGS
+    return along(curve, (np.arange(edge.beads) + _END_SPACINGS) / spacings)
 
 
-def _discs(drawing: Drawing, without: Hashable = None) -> tuple[Complexes, Floats]:
-    """The centres and radii of the beads, and of the vertices other than `without`."""
-    vertices = [z for vertex, z in _points(drawing).items() if vertex != without]
-    beads = [z for edge, curve in drawing.items() if edge.beads for z in _beads(edge, curve)]
-    return np.array(vertices + beads), np.repeat([VERTEX, BEAD], [len(vertices), len(beads)])
+def _discs(drawing: Drawing) -> list[_Disc]:
+    beads = [_Disc(z, BEAD + _PAD, edge) for edge in drawing for z in _beads(edge, drawing[edge])]
+    return beads + [_Disc(z, VERTEX + _PAD, vertex) for vertex, z in _points(drawing).items()]
