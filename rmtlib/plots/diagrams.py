@@ -11,13 +11,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
-from matplotlib.patches import Patch, PathPatch
+from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 from matplotlib.transforms import Affine2D
 
 from ..validation import Complexes, Floats, integer
-from .sketches import TINT_MEANINGS, Mark, Pen, Sketch, sketch
+from .sketches import Mark, Pen, Sketch, sketch
 
 # Lengths in inches.
 _UNIT = 0.42  # one unit of a sketch, at which labels have the size of the text
@@ -56,12 +56,12 @@ def draw_graph(graph: Any, *, ax: Axes | None = None, key: bool = True) -> Axes:
     picture = sketch(graph)
     if ax is None:
         return draw_panels({"": picture}, key=key).axes[0]
-    ax.set(xlim=picture.bounds[:2], ylim=picture.bounds[2:], aspect="equal")
+    ax.set(xlim=picture.bounds.intervalx, ylim=picture.bounds.intervaly, aspect="equal")
     ax.set_axis_off()
     # One unit of the sketch, in points, which is how Matplotlib measures the width of a line.
     unit = 72 / ax.figure.dpi * min(np.divide(ax.bbox.size, ax.viewLim.size))
     for tint, rim in picture.fills:
-        ax.fill(rim.real, rim.imag, facecolor=tint)
+        ax.fill(rim.real, rim.imag, facecolor=tint.color)
     for pen, curve in picture.strokes:
         ax.add_artist(_line(pen, curve, unit))
     for mark in picture.marks:
@@ -112,7 +112,7 @@ def draw_panels(
     if columns is not None:
         columns = min(integer("columns", columns), len(panels))
     pictures = [sketch(graph) for graph in panels.values()]
-    sizes = _UNIT * np.array([np.diff(x.bounds)[::2] for x in pictures])  # widths and heights
+    sizes = _UNIT * np.array([x.bounds.size for x in pictures])  # widths and heights
     if sizes.max() > _LARGEST:
         raise ValueError(
             f"a legible picture would be {sizes.max():.0f} inches across, and the limit is "
@@ -178,16 +178,15 @@ def _add_key(fig: Figure, pictures: list[Sketch], width: float) -> float:
 def _samples(pictures: list[Sketch]) -> list[Any]:
     """A labelled sample of each kind of vertex, line and tint in the pictures, in that order."""
     marks = {mark.meaning: mark for x in pictures for mark in x.marks if mark.meaning}
-    pens = dict.fromkeys(pen for x in pictures for pen, _ in x.strokes)
-    tints = dict.fromkeys(tint for x in pictures for tint, _ in x.fills)
+    pens = dict.fromkeys(pen for x in pictures for pen, _ in x.strokes + x.fills)
     vertices = [
         Line2D(
             [], [], marker=x.shape, ms=5 + 14 * x.radius, c=x.color, mfc=x.face, lw=0, label=text
         )
         for text, x in marks.items()
     ]
-    lines = [_line(pen, np.empty(0, complex), 72 * _UNIT) for pen in pens]
-    return vertices + lines + [Patch(color=tint, label=TINT_MEANINGS[tint]) for tint in tints]
+    bands_last = sorted(pens, key=lambda pen: pen.width > 0.1)
+    return vertices + [_line(pen, np.empty(0, complex), 72 * _UNIT) for pen in bands_last]
 
 
 def _line(pen: Pen, z: Complexes, unit: float) -> Line2D:

@@ -3,31 +3,26 @@
 `layout` says where things go, this module says what they look like, and `diagrams` draws them.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections import defaultdict
+from dataclasses import dataclass
 from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
+from matplotlib.transforms import Bbox
 
 from ..combinatorics import CoincidenceGraph, GraphPair, InducedGraph, Matching
-from ..combinatorics.matchings import Entry, Graph
+from ..combinatorics.matchings import Graph
 from ..validation import Complexes, integer
 from .layout import BEAD, VERTEX, Layout, along, distances, lay_out
 
 # Red, blue, green and orange are the paper's own words for the parts of a graph.
 RED, BLUE, GREEN, ORANGE, GREY = "#C8281E", "#0072B2", "#009E73", "#E69F00", "#555555"
-SHORT_TINT, LONG_TINT, PAD_TINT = "#FFF1C9", "#FBE3E0", "#E2E2E2"
-TINT_MEANINGS = {
-    SHORT_TINT: "cycle of length 2",
-    LONG_TINT: "longer cycle",
-    PAD_TINT: "nothing, or any cactus",
-}
 
 
 class Pen(NamedTuple):
-    """A kind of line. Its `meaning` is listed in the key."""
+    """A kind of line or of tint. The key shows a stroke of it beside its `meaning`."""
 
     color: str
     width: float
@@ -47,13 +42,21 @@ class Mark(NamedTuple):
     meaning: str = ""
 
 
+class _Anchor(NamedTuple):
+    """Where a link round a vertex meets a niche."""
+
+    niche: int
+    curve: Complexes  # the niche, read from that vertex
+    bead: complex
+
+
 @dataclass
 class Sketch:
     """A picture, in the units of `layout`. Its three lists are drawn in this order.
 
     Attributes
     ----------
-    fills : list of (tint, rim)
+    fills : list of (Pen, rim)
         The tinted regions.
     strokes : list of (Pen, curve)
         The lines.
@@ -61,18 +64,21 @@ class Sketch:
         The vertices, which cover the ends of the lines.
     """
 
-    fills: list[tuple[str, Complexes]] = field(default_factory=list)
-    strokes: list[tuple[Pen, Complexes]] = field(default_factory=list)
-    marks: list[Mark] = field(default_factory=list)
+    fills: list[tuple[Pen, Complexes]]
+    strokes: list[tuple[Pen, Complexes]]
+    marks: list[Mark]
 
     @property
-    def bounds(self) -> tuple[float, float, float, float]:
-        """The left, right, bottom and top of the picture, with a margin that holds a vertex."""
+    def bounds(self) -> Bbox:
+        """The box round the picture, with a margin that holds a vertex."""
         z = np.concatenate([curve for _, curve in (*self.fills, *self.strokes)])
-        pad = VERTEX + 0.1
-        return z.real.min() - pad, z.real.max() + pad, z.imag.min() - pad, z.imag.max() + pad
+        xy = np.c_[z.real, z.imag]
+        return Bbox([xy.min(axis=0), xy.max(axis=0)]).padded(VERTEX + 0.1)
 
 
+SHORT_TINT = Pen("#FFF1C9", 0.25, "cycle of length 2")
+LONG_TINT = Pen("#FBE3E0", 0.25, "longer cycle")
+_PAD_TINT = Pen("#E2E2E2", 0.25, "nothing, or any cactus")
 _NICHE = Pen(RED, 0.05, "niche: an entry of $Y$")
 _CUT = Pen(RED, 0.05, "edge that we cut", dashed=True)
 _LEFT_OVER = Pen("#B7A6E3", 0.3, "cycle that is left")
@@ -86,8 +92,6 @@ _TIE = Pen(GREEN, 0.04, "bridges with one index", dashed=True)
 _WALKS = Pen("#F6C9C4", 0.3, "first walk"), Pen("#D9D2EE", 0.3, "second walk")
 _BRANCH = Pen(GREY, 0.05, "tree edge: a cycle, with its length")
 _GLUED = Pen(GREY, 0.05, "glued tree edge: a cycle, with its length", dashed=True)
-
-Bead = tuple[complex, complex]  # its centre, and the unit vector to the left of the way from i to j
 
 
 def sketch(thing: Any, *, layers: int = 1, numbered: bool = False) -> Sketch:
@@ -124,11 +128,11 @@ def sketch(thing: Any, *, layers: int = 1, numbered: bool = False) -> Sketch:
         case Matching():
             return _matching(thing, layers, numbered)
         case GraphPair():
-            return _skeleton(thing, _lay_out(thing))
+            return _skeleton(thing, lay_out(thing.edges))
         case CoincidenceGraph():
-            return _tinted(thing, _lay_out(thing))
+            return _tinted(thing, lay_out(thing.edges))
         case InducedGraph():
-            picture = _skeleton(thing, layout := _lay_out(thing), numbered)
+            picture = _skeleton(thing, layout := lay_out(thing.edges), numbered)
             pens = [_BRIDGE if ell in thing.bridges else _PAIR for (_, ell), _ in thing.edges]
             picture.strokes = list(zip(pens, layout.curves, strict=True))
             return picture
@@ -154,9 +158,11 @@ def sketch_niche(matching: Matching, niche: int = 0) -> Sketch:
     edge, word = matching.graph.edges[niche], matching.words[niche]
     points, [curve], [centres] = lay_out([edge], [len(word)])
     picture = Sketch([], [(_NICHE, curve)], [_vertex(vertex, points[vertex]) for vertex in edge])
-    pens = {ell: _RAISED if word.count(ell) > 2 else _LINK for ell in sorted(word, key=word.index)}
-    for ell, beads in _thread(picture, word, pens, curve, centres).items():
-        for vertex, (start, _) in zip(edge, (beads[0], beads[-1]), strict=True):
+    letters = np.array(sorted(word, key=word.index))
+    for ell in dict.fromkeys(word):
+        beads = centres[letters == ell]
+        _thread(picture, ell, _RAISED if len(beads) > 2 else _LINK, curve, beads)
+        for vertex, start in zip(edge, beads[[0, -1]], strict=True):
             if matching.powers[vertex, ell] > len(beads):
                 end = points[vertex] - 1j
                 picture.strokes.append((_STUB, _link(start, -1j, end, np.sign((start - end).real))))
@@ -178,7 +184,7 @@ def sketch_cut(graph: CoincidenceGraph) -> Sketch:
     Sketch
     """
     cut = [niches[-1] for niches in graph.cycle_niches]
-    picture = _tinted(graph, layout := _lay_out(graph))
+    picture = _tinted(graph, layout := lay_out(graph.edges))
     kept = nx.MultiGraph((*edge, t, {}) for t, edge in enumerate(graph.edges) if t not in cut)
     left_over = [] if graph.is_admissible else nx.find_cycle(kept)
     picture.strokes = [(_LEFT_OVER, layout.curves[t]) for _, _, t in left_over]
@@ -204,22 +210,14 @@ def sketch_recursion(graph: CoincidenceGraph) -> Sketch:
     picture = _tinted(graph, layout)
     for vertex in vertices:
         base = layout.points[vertex]
-        outward = np.exp(1j * np.angle(layout.points["H", vertex] - base))
+        outward = np.sign(layout.points["H", vertex] - base)
         rim = _link(base, outward * np.exp(0.7j), base, outward * np.exp(-0.7j), reach=3)
-        picture.fills.append((PAD_TINT, rim))
+        picture.fills.append((_PAD_TINT, rim))
         label = "H_ψ" if vertex[0] == "i" else "H_ϕ"
-        picture.marks.append(Mark(base + 1.15 * outward, label, "none", PAD_TINT, radius=0.46))
+        picture.marks.append(
+            Mark(base + 1.15 * outward, label, "none", _PAD_TINT.color, radius=0.46)
+        )
     return picture
-
-
-def _lay_out(graph: Graph, sizes: Sequence[int] | None = None) -> Layout:
-    """The layout of a graph, with `sizes` beads on its edges."""
-    if not isinstance(graph, GraphPair):
-        return lay_out(graph.edges, sizes)
-    # With the walks interleaved, a cycle made of both bounds a face, and its links cross nothing.
-    order = np.argsort([t for walk in graph.graphs for t in range(2 * walk.q)], kind="stable")
-    points, *parts = lay_out([graph.edges[t] for t in order], sizes and [sizes[t] for t in order])
-    return Layout(points, *([part[n] for n in order.argsort()] for part in parts))
 
 
 def _vertex(vertex: Any, centre: complex, color: str = BLUE) -> Mark:
@@ -233,7 +231,7 @@ def _vertex(vertex: Any, centre: complex, color: str = BLUE) -> Mark:
 
 def _skeleton(graph: Graph, layout: Layout, numbered: bool = False) -> Sketch:
     """The edges and vertices of a graph, without any blue vertices."""
-    picture, numbers = Sketch(), count(1)
+    picture, numbers = Sketch([], [], []), count(1)
     curves = layout.curves[: len(graph.edges)]
     if isinstance(graph, GraphPair):
         picture.strokes += [(_WALKS[t >= 2 * graph.graphs[0].q], z) for t, z in enumerate(curves)]
@@ -259,12 +257,12 @@ def _tree(tree: nx.Graph) -> Sketch:
     """A tree whose edges show the length of their ``"cycle"``, and are dashed if ``"glued"``."""
     edges = list(tree.edges(data=True))
     points, curves, middles = lay_out([edge[:2] for edge in edges], [1] * len(edges), root=0)
-    picture = Sketch()
+    picture = Sketch([], [], [])
     for (_, _, data), curve, [middle] in zip(edges, curves, middles, strict=True):
         picture.strokes.append((_GLUED if data.get("glued") else _BRANCH, curve))
         if length := len(data.get("cycle", ())):
             tint = SHORT_TINT if length == 2 else LONG_TINT
-            picture.marks.append(Mark(middle, str(length), RED, tint, radius=0.26))
+            picture.marks.append(Mark(middle, str(length), RED, tint.color, radius=0.26))
     for node, z in points.items():
         meaning = "where further cycles may hang" if node else "root of the tree"
         picture.marks.append(Mark(z, "", GREY, GREY if node else "white", "o", 0.14, meaning))
@@ -273,33 +271,42 @@ def _tree(tree: nx.Graph) -> Sketch:
 
 def _matching(matching: Matching, layers: int, numbered: bool) -> Sketch:
     """A graph with blue vertices on its niches, and links between those that share an entry."""
-    edges, powers = matching.graph.edges, matching.powers
-    layout = _lay_out(matching.graph, matching.sizes)
-    picture = _skeleton(matching.graph, layout, numbered)
-    plain, accent, special = _accents(matching, layers)
+    graph, powers = matching.graph, matching.powers
+    # With two walks interleaved, a cycle made of both bounds a face, and its links cross nothing.
+    walks = graph.graphs if isinstance(graph, GraphPair) else ()
+    steps = [t for walk in walks for t in range(2 * walk.q)]
+    layout = lay_out(graph.edges, matching.sizes, ranks=steps)
+    picture = _skeleton(graph, layout, numbered)
 
-    niches = []
-    for edge, word, curve, centres in zip(
-        edges, matching.words, layout.curves, layout.beads, strict=True
-    ):
+    # The special entries are those that the picture is about. They get a pen of their own.
+    if layers == 2:
+        plain, accent, special = _PAIR, _BRIDGE, matching.bridges
+    elif walks:
+        plain, accent, special = _LINK, _COMMON, matching.shared_entries
+    else:
+        plain, accent, special = _LINK, _RAISED, tuple(x for x in powers if powers[x] > 2)
+
+    anchors = defaultdict(list)  # for each entry, one in every niche that holds it
+    for t, ((i, j), word) in enumerate(zip(graph.edges, matching.words, strict=True)):
         # Letters that are linked round i come first, and those linked round j last. Ties go by
         # the alphabet in every niche, which keeps the links nested.
-        at_i, at_j = ({x for x in word if powers[end, x] > word.count(x)} for end in edge)
+        at_i, at_j = ({x for x in word if powers[end, x] > word.count(x)} for end in (i, j))
         letters = sorted(word, key=lambda x: (x in at_j and layers == 1, x not in at_i, x))
-        pens = {x: accent if special & {(end, x) for end in edge} else plain for x in letters}
-        niches.append(_thread(picture, word, pens, curve, centres))
+        for ell in dict.fromkeys(letters):
+            curve, beads = layout.curves[t], layout.beads[t][np.array(letters) == ell]
+            pen = accent if (i, ell) in special or (j, ell) in special else plain
+            _thread(picture, ell, pen, curve, beads)
+            anchors[i, ell].append(_Anchor(t, curve, beads[0]))
+            if layers == 1:
+                anchors[j, ell].append(_Anchor(t, curve[::-1], beads[-1]))
 
     # Parallel niches get one link for each letter. Special entries come last, so that theirs stays.
     links = {}
-    for vertex, ell in sorted(powers, key=special.__contains__):
-        if vertex[0] != "j" or layers == 1:
-            # A niche runs from i to j. So at a j, link its last bead and read its curve backwards.
-            end, way = (-1, -1) if vertex[0] == "j" else (0, 1)
-            met = [t for t, edge in enumerate(edges) if vertex in edge and ell in niches[t]]
-            for t, u in _neighbours({t: layout.curves[t][::way] for t in met}):
-                (a, left_of_a), (b, left_of_b) = niches[t][ell][end], niches[u][ell][end]
-                curve = _dodge(_link(a, way * left_of_a, b, -way * left_of_b), picture.marks)
-                links[ell, frozenset((t, u))] = accent if (vertex, ell) in special else plain, curve
+    for vertex, ell in sorted(anchors, key=special.__contains__):
+        pen = accent if (vertex, ell) in special else plain
+        for (t, first, a), (u, second, b) in _neighbours(anchors[vertex, ell]):
+            curve = _link(a, _left(first, a), b, -_left(second, b))
+            links[ell, frozenset((t, u))] = pen, _dodge(curve, picture.marks)
     picture.strokes += links.values()
 
     # Two bridges with one index share no entry, so a dashed line ties them.
@@ -310,54 +317,43 @@ def _matching(matching: Matching, layers: int, numbered: bool) -> Sketch:
     return picture
 
 
-def _accents(matching: Matching, layers: int) -> tuple[Pen, Pen, set[Entry]]:
-    """The pen for most entries, the pen for those that the picture is about, and those entries."""
-    if layers == 2:
-        return _PAIR, _BRIDGE, set(matching.bridges)
-    if isinstance(matching.graph, GraphPair):
-        return _LINK, _COMMON, set(matching.shared_entries)
-    return _LINK, _RAISED, {entry for entry, power in matching.powers.items() if power > 2}
+def _thread(picture: Sketch, ell: str, pen: Pen, curve: Complexes, beads: Complexes) -> None:
+    """Add the beads of one letter to a niche, and join them by arches on its outer side."""
+    ink = GREEN if pen is _BRIDGE else BLUE
+    label, meaning = f"{ell[0]}_{ell[1:]}", r"index $\ell$: same letter, same value"
+    picture.marks += [Mark(z, label, ink, ink, "o", BEAD, meaning) for z in beads]
+    turns_left = (_left(curve, curve[-1]) / _left(curve, curve[0])).imag > 1e-6
+    side = -1 if turns_left else 1
+    for a, b in pairwise(beads):
+        arch = _link(a, side * _left(curve, a), b, side * _left(curve, b), reach=0.62)
+        picture.strokes.append((pen, arch))
 
 
-def _thread(
-    picture: Sketch, word: Sequence[str], pens: dict[str, Pen], curve: Complexes, centres: Complexes
-) -> dict[str, list[Bead]]:
-    """Add a word's beads to a picture, in the order of `pens`, and join equal letters by arches."""
-    tangents, free = np.gradient(curve), iter(centres)
-    outer = -1 if (tangents[-1] / tangents[0]).imag > 1e-6 else 1  # the right, if it turns left
-    meaning = r"index $\ell$: same letter, same value"
-    beads: dict[str, list[Bead]] = {ell: [] for ell in pens}
-    for ell, pen in pens.items():
-        ink = GREEN if pen is _BRIDGE else BLUE
-        for _ in range(word.count(ell)):
-            z = next(free)
-            tangent = tangents[np.abs(curve - z).argmin()]
-            beads[ell].append((z, 1j * tangent / abs(tangent)))
-            picture.marks.append(Mark(z, f"{ell[0]}_{ell[1:]}", ink, ink, "o", BEAD, meaning))
-        for (a, left_of_a), (b, left_of_b) in pairwise(beads[ell]):
-            picture.strokes.append((pen, _link(a, outer * left_of_a, b, outer * left_of_b, 0.62)))
-    return beads
+def _left(curve: Complexes, point: complex) -> complex:
+    """The unit vector to the left of a curve, where it passes `point`."""
+    return 1j * np.sign(np.gradient(curve)[np.abs(curve - point).argmin()])
 
 
-def _neighbours(curves: dict[int, Complexes]) -> list[tuple[int, int]]:
-    """The pairs of niches that follow each other anticlockwise round the start of their curves."""
-    angle = {t: np.angle(along(curve, 0.25) - curve[0]) for t, curve in curves.items()}
-    ring = sorted(curves, key=lambda t: angle[t])
-    gaps = {(t, u): (angle[u] - angle[t]) % (2 * np.pi) for t, u in pairwise([*ring, ring[0]])}
-    widest = max(gaps, key=lambda pair: gaps[pair])
-    if len(ring) < 3 or gaps[widest] > np.pi:  # No link need go the long way round.
-        del gaps[widest]
-    return list(gaps)
+def _neighbours(anchors: list[_Anchor]) -> list[tuple[_Anchor, _Anchor]]:
+    """The pairs of anchors that follow each other anticlockwise round their vertex.
+
+    A pair is left out if it is more than half a turn apart, since its link would go the long way.
+    """
+
+    def angle(anchor: _Anchor) -> float:
+        return np.angle(along(anchor.curve, 0.25) - anchor.curve[0])
+
+    ring = sorted(anchors, key=angle)
+    pairs = pairwise([*ring, ring[0]])
+    return [(a, b) for a, b in pairs if a is not b and np.sin(angle(b) - angle(a)) > -1e-6]
 
 
 def _dodge(curve: Complexes, marks: list[Mark]) -> Complexes:
-    """The curve, bowed sideways as little as will keep it off the vertices that it passes."""
-    others = [mark for mark in marks if np.abs(curve[[0, -1]] - mark.centre).min() > 1e-6]
-    centres, radii = np.array([m.centre for m in others]), np.array([m.radius for m in others])
-    sideways = 1j * np.exp(1j * np.angle(curve[-1] - curve[0]))
-    bow = 0.08 * sideways * np.sin(np.linspace(0, np.pi, len(curve)))
-    bowed = (curve + sign * n * bow for n in range(10) for sign in (1, -1))
-    return next((z for z in bowed if np.all(distances(centres, z) > radii + 0.08)), curve)
+    """The curve, bowed sideways as little as will keep it off the most vertices."""
+    centres, radii = np.array([m.centre for m in marks]), np.array([m.radius for m in marks])
+    bow = 0.08j * np.sign(curve[-1] - curve[0]) * np.sin(np.linspace(0, np.pi, len(curve)))
+    bowed = [curve + n * bow for n in sorted(range(9, -10, -1), key=abs)]
+    return min(bowed, key=lambda z: np.sum(distances(centres, z) < radii + 0.08))
 
 
 def _link(a: complex, from_a: complex, b: complex, from_b: complex, reach: float = 0) -> Complexes:
