@@ -45,14 +45,14 @@ class StageLaw(Law):
     @allow_underflow
     def __init__(self, equations: Equations, unit: float, ratio: float, rank: float) -> None:
         mass = 1.0 if rank / ratio > 1 - 1e-13 else rank / ratio  # rounding must not leave an atom
-        table, low, high, share_below = tabulate(equations, mass * ratio)
+        table, share_below = tabulate(equations, mass * ratio)
         self._set(_equations=equations, _unit=unit, ratio=ratio, _mass=mass, _table=table)
         self._set(_key=(unit, ratio, table.u.tobytes()))
 
         # If the table stopped short of the lower edge, and the mass there grows as a power of x
         # below 1, then the density diverges at 0: the edge is hard.
-        least, most = (unit * table.z.real[[low, high]]).tolist()
-        below, density = share_below * mass, self._x_times_density(table)[low]
+        least, most = (unit * table.z.real[[0, -1]]).tolist()
+        below, density = share_below * mass, self._x_times_density(table)[0]
         hard = share_below > NEGLIGIBLE / 2 and density < below
         self._set(intervals=((0.0 if hard else least, most),), _least=least, _below=below)
         self._set(_power=max(density / below, 1e-4) if hard else 1.0)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...roots import newton
-from ...validation import Complexes, Flags, Floats, Indices
+from ...validation import Complexes, Flags, Indices
 from .equations import Equations
 
 LIFT = 1e-10  # arg z for a real point: in a gap, Im u of this order tells the branches apart
@@ -18,7 +18,7 @@ ERROR = 1e-10  # relative, in each unknown
 ROUGH = 1e-5  # the same, for a point that only leads to others
 _ROUNDING = 1e-14  # of an argument
 _WILD = 10  # after a longer step in log u, Newton's method is given up
-_FIRST_STRIDE, _LEAST_STRIDE = 2.0, 1e-3  # along a path, in log |z| and log arg z
+_LEAST_STRIDE = 1e-3  # along a path, in log |z| and log arg z
 
 
 class Points(NamedTuple):
@@ -38,11 +38,6 @@ class Points(NamedTuple):
         for part, new in zip(self, other, strict=True):
             part[rows] = new
 
-    def join(self, other: "Points") -> "Points":
-        """The rows of both, by ascending ``|z|``."""
-        both = Points._make(map(np.concatenate, zip(self, other, strict=True)))
-        return both.take(np.argsort(abs(both.z)))
-
     def checked(self) -> "Points":
         """These points, if they are all solved."""
         if not self.solved.all():
@@ -51,7 +46,7 @@ class Points(NamedTuple):
         return self
 
 
-def solve(equations: Equations, z: Complexes, table: Points, error: Floats | float) -> Points:
+def solve(equations: Equations, z: Complexes, table: Points, error: float) -> Points:
     """Polish a guess from the table; where that fails, descend from far away."""
     points = _polish(equations, z, interpolate(table, z), error, steps=12)
     if not points.solved.all():
@@ -81,42 +76,35 @@ def descend(equations: Equations, z: Complexes) -> Points:
     """Follow the root down the imaginary axis to ``i|z|``, and then round the circle to each z."""
     reach = 10 * sum(1 + stage.shape for stage in equations.stages)
     far = 1j * np.maximum(abs(z), reach)  # where δ is small for most neurons
-    start = _polish(equations, far, equations.far_away(far), ROUGH, steps=12)
+    guess = np.outer(-1 / far, np.ones(equations.size))  # since T and each K_l have the mean 1
+    start = _polish(equations, far, guess, ROUGH, steps=12)
     above = _walk(equations, start, abs(z).astype(complex) * 1j, ROUGH)
-    return _walk(equations, above, z.copy(), ERROR)
+    return _walk(equations, above, z, ERROR)
 
 
 @np.errstate(all="ignore")  # a wild guess overflows, and is then not verified
-def _walk(equations: Equations, points: Points, goal: Complexes, error: float) -> Points:
-    """Move each point to its goal, along a straight line in ``log |z|`` and log arg z.
+def _walk(equations: Equations, start: Points, goal: Complexes, error: float) -> Points:
+    """Move each point to its goal in one stride along its tangent, or else by way of the middle.
 
-    Each stride starts from the tangent at the last solution. A point's stride is tripled when
-    Newton's method succeeds, and divided by three when it fails.
+    The path is a straight line in ``log |z|`` and log arg z.
     """
-    origin, end = (np.log([abs(z), np.angle(z)]) for z in (points.z, goal))
-    length = abs(end - origin).sum(axis=0) + 1e-9  # a point at its goal is still polished
-    gone, stride = np.zeros(goal.size), np.full(goal.size, _FIRST_STRIDE)
-    todo = np.flatnonzero(points.solved)
-    while todo.size:
-        reached = np.minimum(gone[todo] + stride[todo], length[todo])
-        radius, angle = np.exp(origin[:, todo] + (end - origin)[:, todo] * reached / length[todo])
-        midway = reached < length[todo]
-        z = np.where(midway, radius * np.exp(1j * angle), goal[todo])
-        guess = points.u[todo] * np.exp(points.slope[todo] * np.log(z / points.z[todo])[:, None])
-        found = _polish(equations, z, guess, np.where(midway, ROUGH, error), steps=6)
+    guess = start.u * (goal / start.z)[:, None] ** start.slope
+    found = _polish(equations, goal, guess, error, steps=6)
 
-        points.put(todo[found.solved], found.take(found.solved))
-        stride[todo] = (reached - gone[todo]) * np.where(found.solved, 3, 1 / 3)
-        gone[todo[found.solved]] = reached[found.solved]
-        todo = todo[(gone[todo] < length[todo]) & (stride[todo] > _LEAST_STRIDE)]
-    return Points(goal, points.u, points.slope, points.solved & (gone == length))
+    here, there = (np.log([abs(z), np.angle(z)]) for z in (start.z, goal))
+    retry = start.solved & ~found.solved & (abs(there - here).sum(axis=0) > _LEAST_STRIDE)
+    if retry.any():
+        radius, angle = np.exp((here + there)[:, retry] / 2)
+        middle = _walk(equations, start.take(retry), radius * np.exp(1j * angle), ROUGH)
+        found.put(retry, _walk(equations, middle, goal[retry], error))
+    return found
 
 
 def _polish(
-    equations: Equations, z: Complexes, guess: Complexes, error: Floats | float, steps: int
+    equations: Equations, z: Complexes, guess: Complexes, error: float, steps: int
 ) -> Points:
     """Newton's method in log u, until the relative error is below `error` on the right branch."""
-    errors, slopes = np.broadcast_to(error, z.shape), np.zeros_like(guess)
+    slopes = np.zeros_like(guess)
 
     def improve(u: Complexes, rows: Indices) -> tuple[Complexes, Flags]:
         u.imag = abs(u.imag)  # next to an edge, the other root is the mirror image of ours
@@ -125,7 +113,7 @@ def _polish(
 
         # The error left is about the step squared, times a slope that is large at an edge.
         size = abs(step).max(axis=1)
-        settled = size**2 * (1 + abs(slopes[rows]).max(axis=1)) < errors[rows]
+        settled = size**2 * (1 + abs(slopes[rows]).max(axis=1)) < error
         # Each argument must be inside its sector by clearly more than the step has turned it.
         margin = np.minimum(np.angle(u), np.pi - np.angle(z[rows, None]) - np.angle(u))
         physical = (margin + _ROUNDING >= 4 * abs(step.imag)).all(axis=1)

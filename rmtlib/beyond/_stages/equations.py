@@ -22,7 +22,7 @@ not proved.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,21 +34,13 @@ _CACHE = 2**12  # entries of a complex array, a dozen of which fit in a processo
 _MEMORY = 2**19  # entries of the Jacobians of one block of points
 
 
-class Sweep(NamedTuple):
-    """The right-hand sides of the equations at several points."""
-
-    values: Complexes  # (points, unknowns)
-    jacobian: Complexes  # (points, unknowns, unknowns): ∂ log values/∂ log u
-    gains: list[Complexes]  # x_l for each stage, of shape (points, 1)
-
-
 class Equations:
     """The equations above. Their methods take z of shape (points,) and u of (points, unknowns).
 
     Parameters
     ----------
     stages : sequence of Stage
-        From the inputs on.
+        From the inputs on. In each, v + s has the mean 1.
     terms : ndarray
         The ω_l of each stage. They add up to 1, and the last is not 0.
     """
@@ -57,14 +49,6 @@ class Equations:
         self.stages, self.terms, self.size = stages, terms, len(stages) + 1
         groups = max(stage.weight.size for stage in stages)
         self._block = 1 + min(_CACHE // groups, _MEMORY // self.size**2)
-
-    def far_away(self, z: Complexes) -> Complexes:
-        """The unknowns to first order in 1/z, where every δ is 0."""
-        means = [1.0]
-        for stage in self.stages:
-            v, s = stage.centre @ stage.weight
-            means.append(v + s * means[-1])
-        return -np.array(means) / z[:, None]
 
     def newton_step(self, z: Complexes, u: Complexes) -> Complexes:
         """Newton's step in log u, and the slope d log u/d log z, stacked along a last axis."""
@@ -78,8 +62,18 @@ class Equations:
         blocks = (slice(start, start + self._block) for start in range(0, z.size, self._block))
         return np.concatenate([method(z[rows], u[rows]) for rows in blocks])
 
+    def _tail(self, z: Complexes, u: Complexes) -> Floats:
+        # A primitive of g gives π·tail = arg(−D) − arg z + Σ E[arg(1 + δ_l) + Im 1/(1 + δ_l)]/c_l.
+        total, x = abs(np.angle(-u[:, 0])) - np.angle(z), np.zeros_like(u[:, :1])
+        for l, stage in reversed(list(enumerate(self.stages))):
+            x = x + self.terms[l]
+            inverse, angle, means = stage.potential(x, u[:, [0, l]])
+            total += (angle + inverse.imag) / stage.shape
+            x = x * means[:, 1:]
+        return total / np.pi
+
     def _newton_step(self, z: Complexes, u: Complexes) -> NDArray[Any]:
-        values, jacobian, _ = self._sweep(z, u)
+        values, jacobian = self._sweep(z, u)
         drift = np.zeros_like(u)  # ∂ log values/∂ log z: only (5) holds z
         drift[:, 0] = z * values[:, 0]
         right_sides = np.stack([np.log(values / u), drift], axis=-1)
@@ -88,28 +82,18 @@ class Equations:
         except np.linalg.LinAlgError:
             return np.full_like(right_sides, np.nan)
 
-    def _tail(self, z: Complexes, u: Complexes) -> Floats:
-        # A primitive of g gives π·tail = arg(−D) − arg z + Σ E[arg(1 + δ_l) + Im 1/(1 + δ_l)]/c_l.
-        values, _, gains = self._sweep(z, u)
-        total = abs(np.angle(-values[:, 0])) - np.angle(z)
-        for l, stage in enumerate(self.stages):
-            inverse, angle = stage.potential(gains[l], u[:, [0, l]])
-            total += (angle + inverse.imag) / stage.shape
-        return total / np.pi
+    def _sweep(self, z: Complexes, u: Complexes) -> tuple[Complexes, Complexes]:
+        """The right-hand sides of (5) and (3), and the Jacobian of their logarithms in log u.
 
-    def _sweep(self, z: Complexes, u: Complexes) -> Sweep:
-        """Evaluate (1) to (5), from the last stage down, and differentiate each line.
-
-        A name that starts with d is a gradient in log u, and so has one more axis, of the unknowns.
+        We evaluate (1) to (5) from the last stage down, and differentiate each line. A name that
+        starts with d is a gradient in log u, and so has one more axis, of the unknowns.
         """
         values, dvalues = np.empty_like(u), np.empty((*u.shape, self.size), dtype=complex)
         x, dx = np.zeros_like(u[:, :1]), np.zeros_like(u)
         D, dD = -z[:, None], np.zeros_like(u)
         identity = np.eye(self.size)
-        gains: list[Complexes] = []
         for l, stage in reversed(list(enumerate(self.stages))):
             x = x + self.terms[l]
-            gains.insert(0, x)
             traces = u[:, [0, l]]  # g and t_l
             dlog_traces = identity[[0, l]]
 
@@ -128,4 +112,4 @@ class Equations:
             x, dx = x * S, S * dx + x * dmeans[:, 1]
         # (5)
         values[:, :1], dvalues[:, 0] = 1 / D, -dD / D / D
-        return Sweep(values, dvalues / values[..., None], gains)
+        return values, dvalues / values[..., None]

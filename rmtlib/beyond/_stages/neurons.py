@@ -13,9 +13,9 @@ import numpy as np
 
 from ...activations import Activation
 from ...quadrature import Quadrature, finite_values
-from ...roots import leading
-from ...validation import EPS, Floats, Indices
-from .stage import Stage
+from ...roots import bisect
+from ...validation import EPS, Flags, Floats
+from .stage import Stage, subdivide
 
 # The first cuts between groups, in units of β. They crowd outwards, so that the Gaussian's density
 # changes by a like factor across each group.
@@ -72,14 +72,14 @@ def group_neurons(
 
 def _flat_until(f: Activation, end: float) -> float:
     """How far inwards f keeps the very value that it has at `end`; ±inf if it does not at all."""
-    outer, inner, level = end, -end, finite_values(f, np.array([end]))
-    for zoom in range(7):  # each zoom looks at one of the last one's 128 cells
-        x = np.linspace(outer, inner, 129)
-        flat = leading(finite_values(f, x[:-1]) == level)
-        if zoom == 0 and flat <= 1:
-            return end * math.inf
-        outer, inner = x[max(flat - 1, 0)], x[flat]
-    return float(outer)
+    level = finite_values(f, np.array([end]))
+
+    def is_flat(t: Floats) -> Flags:
+        return finite_values(f, end * (3 - 2 * t)) == level
+
+    # As t goes from 1 to 2, x goes from `end` to −`end`. Floats are evenly spaced in that range.
+    t = bisect(is_flat, [1], [2], probes=127)[0].item()
+    return end * (3 - 2 * t) if t >= 1 + 1 / 128 else end * math.inf
 
 
 def _statistics(quadrature: Quadrature, b: Floats) -> tuple[Floats, Floats, bool]:
@@ -97,35 +97,30 @@ def _split_groups(
     quadrature: Quadrature, beta: float, cuts: Floats, shape: float, grain: float
 ) -> tuple[Floats, Floats, Floats]:
     """Split the groups between `cuts` until each is fine. Give weights, means and variances."""
-    left, width = cuts[:-1], np.diff(cuts)  # of the groups that are still to be judged
-    finished: list[tuple[Floats, ...]] = []
-    for number in range(1, _MAX_ROUNDS + 1):
-        z = left[:, None] + width[:, None] * _NODES  # offsets in units of β, like the cuts
-        weight = width[:, None] * _WEIGHTS * np.exp(z * z / -2) / math.sqrt(2 * math.pi)
-        mean, variances, affine_here = _statistics(quadrature, beta * z)
-        if number == 1:  # only the first round sees the whole layer
-            parts = weight * variances.sum(axis=0)
-            affine, mean_variance = affine_here, parts.sum() / weight.sum()
-            if parts[abs(z) > _OUTWARDS[-2]].sum() > 1e-6 * parts.sum():
-                raise ValueError(
-                    f"f = {quadrature.f.name} leaves the variance to rare neurons, over "
-                    f"{_OUTWARDS[-2]:.1f} standard deviations out, which no real layer has: lower "
-                    "sigma_w and sigma_b, or add a norm"
-                )
-        variances = np.maximum(variances, _NOISE * mean_variance)
+    for _ in range(_MAX_ROUNDS):
+        width = np.diff(cuts)[:, None]
+        z = cuts[:-1, None] + width * _NODES  # offsets in units of β, like the cuts
+        weight = width * _WEIGHTS * np.exp(z * z / -2) / math.sqrt(2 * math.pi)
+        mean, (v, theta2), affine = _statistics(quadrature, beta * z)
+        parts = weight * (v + theta2)
+        if parts[abs(z) > _OUTWARDS[-2]].sum() > 1e-6 * parts.sum():
+            raise ValueError(
+                f"f = {quadrature.f.name} leaves the variance to rare neurons, over "
+                f"{_OUTWARDS[-2]:.1f} standard deviations out, which no real layer has: lower "
+                "sigma_w and sigma_b, or add a norm"
+            )
+        mean_variance = parts.sum() / weight.sum()
+        variances = np.maximum([v, theta2], _NOISE * mean_variance)
         pieces = _pieces(weight, variances / mean_variance, shape, grain)
-        done = (pieces == 1) | (number == _MAX_ROUNDS) | (pieces.sum() > _MAX_GROUPS)
-        finished.append((weight[done], mean[done], *variances[:, done]))
-        if done.all():
+        if pieces.max() == 1 or pieces.sum() > _MAX_GROUPS:
             break
-        pieces = pieces[~done]
-        width = np.repeat(width[~done] / pieces, pieces)
-        left = np.repeat(left[~done], pieces) + width * np.concatenate([*map(np.arange, pieces)])
-    weight, mean, v, theta2 = map(np.concatenate, zip(*finished, strict=True))
-    return weight, mean, np.array([0 * v if affine else v, theta2])
+        cuts = subdivide(cuts, pieces)
+    if affine:
+        variances[0] = 0
+    return weight, mean, variances
 
 
-def _pieces(weight: Floats, variances: Floats, shape: float, grain: float) -> Indices:
+def _pieces(weight: Floats, variances: Floats, shape: float, grain: float) -> Floats:
     """Into how many pieces, up to 16, each group should be cut. The variances have the mean 1."""
     mass = weight.sum(axis=1)
     centre = _average(weight, variances)
@@ -143,7 +138,7 @@ def _pieces(weight: Floats, variances: Floats, shape: float, grain: float) -> In
     spread = _average(weight, deviations.sum(axis=0) ** 2) / theta1**2
     for_smoothness = np.minimum(shape * spread / mass, mass / grain)
 
-    return np.ceil(np.maximum(for_accuracy, for_smoothness) - _LENIENCE).clip(1, 16).astype(int)
+    return np.ceil(np.maximum(for_accuracy, for_smoothness) - _LENIENCE).clip(1, 16)
 
 
 def _misfit(weight: Floats, deviations: Floats, scale: Floats) -> Floats:

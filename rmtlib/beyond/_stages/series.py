@@ -12,25 +12,22 @@ from .equations import Equations
 
 def moment(equations: Equations, q: int) -> float:
     """tr(T^q)/m, which is the coefficient of y^q in −Σ ω_l t_{l+1}."""
-    rules = [stage.nodes(q) for stage in equations.stages]
-    u = np.zeros((1, equations.size))
-    for known in range(1, q + 1):  # u is known below y^known, and each round adds that term
+    u = np.zeros((q + 1, equations.size))
+    for _ in range(q):  # each round gets one more term of u right
         # Go down by (1), (2) and (4), collecting B = D + z.
-        x, B, means = np.zeros((known, 1)), np.zeros((known, 1)), {}
+        x, B, means = np.zeros((q + 1, 1)), np.zeros((q + 1, 1)), {}
         for l, stage in reversed(list(enumerate(equations.stages))):
-            weights, points = rules[l]
+            weights, points = stage.nodes(q)
             x[0] += equations.terms[l]
             delta = stage.shape * _product(x, u[:, [0, l]]) @ points
             means[l] = _geometric(delta) @ (weights * points).T
             B += _product(x, means[l][:, :1])
             x = _product(x, means[l][:, 1:])
 
-        # Go up by (5) and (3), with each series divided by y: −g/y = 1/(1 − yB).
-        u_over_y = np.zeros((known, equations.size))
-        u_over_y[:, :1] = _geometric(np.vstack([0, B[:-1]]))
-        for l in range(len(rules)):
-            u_over_y[:, l + 1] = _product(u_over_y[:, [0, l]], means[l]).sum(axis=1)
-        u = np.vstack([np.zeros(equations.size), u_over_y])
+        # Go up by (5), which reads −g = y/(1 − yB), and by (3).
+        u[1:, :1] = _geometric(np.vstack([0, B[:-2]]))
+        for l in sorted(means):
+            u[:, l + 1] = _product(u[:, [0, l]], means[l]).sum(axis=1)
     return float(u[q, 1:] @ equations.terms)
 
 

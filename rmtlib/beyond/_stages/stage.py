@@ -47,12 +47,12 @@ class Stage:
         `pair` has the shape (points, 2), and the results (points, 2) and (points, 2, 2).
         """
         inverse, square, tilt = self._over_tau(pair)
-        first = _polynomial_in(tilt, inverse, self._first_coefficients)
-        second = _polynomial_in(tilt, square, self._second_coefficients)
-        return first, second.reshape(-1, 2, 2)
+        constant, linear, quadratic = self._coefficients
+        second = square @ constant + square * tilt @ linear + square * tilt * tilt @ quadratic
+        return self._means(inverse, tilt), second.reshape(-1, 2, 2)
 
-    def potential(self, x: Complexes, traces: Complexes) -> tuple[Complexes, Floats]:
-        """E 1/(1 + δ) and E arg(1 + δ) at each point, where δ = c_l·x·(traces·y).
+    def potential(self, x: Complexes, traces: Complexes) -> tuple[Complexes, Floats, Complexes]:
+        """E 1/(1 + δ), E arg(1 + δ) and E y/(1 + δ) at each point, where δ = c_l·x·(traces·y).
 
         `x` has the shape (points, 1), and `traces` (points, 2). The argument is taken from those
         of x and x/(1 + δ), neither of which can cross the real axis.
@@ -60,7 +60,7 @@ class Stage:
         inverse, _, tilt = self._over_tau(self.shape * x * traces)
         # Over τ, the mean of log(1 + δ) is −log(inverse) + tilt²/2.
         angle = abs(np.angle(x * inverse)) - abs(np.angle(x)) + tilt.real * tilt.imag
-        return inverse @ self.weight, angle @ self.weight
+        return inverse @ self.weight, angle @ self.weight, self._means(inverse, tilt)
 
     def _over_tau(self, pair: Complexes) -> tuple[Complexes, Complexes, Complexes]:
         """Three closed forms, each of shape (points, groups), for the semicircle law of τ.
@@ -73,18 +73,18 @@ class Stage:
         """
         over_a = np.reciprocal(1 + pair @ self.centre)
         spread = pair @ self.radius * over_a  # d/a
-        root = _square_root(1 - spread * spread)  # R/a
+        root = np.sqrt(1 - spread * spread)  # R/a
         factor = np.reciprocal(1 + root)
         inverse = 2 * factor * over_a
         return inverse, inverse * over_a * np.reciprocal(root), spread * factor
 
-    @cached_property
-    def _first_coefficients(self) -> Complexes:
+    def _means(self, inverse: Complexes, tilt: Complexes) -> Complexes:
         """The mean of y/(1 + δ) over τ is inverse·(centre − tilt·radius/2)."""
-        return (self.weight * np.array([self.centre, -self.radius / 2], dtype=complex)).mT
+        weighted = inverse * self.weight
+        return weighted @ self.centre.T - weighted * tilt @ self.radius.T / 2
 
     @cached_property
-    def _second_coefficients(self) -> Complexes:
+    def _coefficients(self) -> Complexes:
         """The mean of yy*/(1 + δ)² is square·(cc* + rr*/4 − tilt·(cr* + rc*) + ¾·tilt²·rr*)."""
         c, r = self.centre, self.radius
         cc, cr, rc, rr = (
@@ -93,18 +93,7 @@ class Stage:
         return (self.weight * np.array([cc + rr / 4, -cr - rc, 0.75 * rr], dtype=complex)).mT
 
 
-def _polynomial_in(tilt: Complexes, factor: Complexes, coefficients: Complexes) -> Complexes:
-    """Σ_k (factor·tilt^k) @ coefficients[k], where each product sums over the groups."""
-    total = factor @ coefficients[0]
-    for coefficient in coefficients[1:]:
-        factor = factor * tilt
-        total += factor @ coefficient
-    return total
-
-
-def _square_root(w: Complexes) -> Complexes:
-    """`np.sqrt`, three times faster where Re w > 0, which is nearly everywhere."""
-    root = np.empty_like(w)
-    real = np.sqrt((abs(w) + abs(w.real)) * 0.5)
-    root.real, root.imag = real, 0.5 * w.imag / real
-    return np.sqrt(w, out=root, where=w.real < 0)
+def subdivide(cuts: Floats, pieces: Floats) -> Floats:
+    """The cuts that divide each cell between two of these into its number of equal pieces."""
+    numbers = np.r_[0, pieces.cumsum()]  # of the old cuts, among the new ones
+    return np.interp(np.arange(numbers[-1] + 1), numbers, cuts)
