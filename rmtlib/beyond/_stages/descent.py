@@ -18,7 +18,9 @@ ERROR = 1e-10  # relative, in each unknown
 ROUGH = 1e-5  # the same, for a point that only leads to others
 _ROUNDING = 1e-14  # of an argument
 _WILD = 10  # after a longer step in log u, Newton's method is given up
-_LEAST_STRIDE = 1e-3  # along a path, in log |z| and log arg z
+# In log |z| and log arg z, a path keeps about π/2 from any singularity. So if a stride this short
+# fails, rounding is the cause, and shorter ones would not help.
+_LEAST_STRIDE = 0.2
 
 
 class Points(NamedTuple):

@@ -12,7 +12,7 @@ from .stage import subdivide
 
 NEGLIGIBLE = 1e-8  # the share that may lie beyond a soft edge
 # The decades below its mean to which the law is followed, in turn. Squares of 1/z must stay floats.
-_DEPTHS = (7, 25, 100)
+_DEPTHS = (7, 14, 28, 56, 100)
 _BEND = 0.004  # a cell is cut until log u keeps about this close to a straight line in log z
 _ROUNDS, _MOST_PIECES = 3, 16  # so an edge is found to a 4,096th of a decade, which is 0.06%
 
@@ -40,6 +40,7 @@ def tabulate(equations: Equations, rank: float) -> tuple[Points, float]:
     return table, share_below
 
 
+@np.errstate(all="ignore")  # a point that is not solved has no share
 def _between_edges(equations: Equations, points: Points, rank: float) -> tuple[Points, float]:
     """The fewest of these points that span the law, and the share below the first of them."""
     # Far beyond the edges the equations may be too ill-conditioned to solve, and are not needed.
