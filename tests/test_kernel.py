@@ -56,6 +56,13 @@ def test_unequal_deviations_against_the_closed_form_for_erf():
     assert_allclose(Kernel("erf", sigma)(rho, i, j), exact, atol=1e-6)
 
 
+def test_indices_of_different_dimensions_broadcast():
+    kernel, rho = Kernel("tanh", [0.5, 1, 2]), np.full((3, 3), 0.999)
+    i, j = np.indices((3, 3))
+    assert_allclose(kernel(rho, i[:, :1], j[0]), kernel(rho, i, j))
+    assert_allclose(kernel(rho[0], j[0]), kernel(rho, i, j)[0])
+
+
 def test_an_f_too_fast_for_the_series_is_refused_where_that_matters():
     kernel = Kernel(lambda x: np.sin(400 * x))
     assert_allclose(kernel(np.array([0.9, 1])), [0, 0.5], atol=1e-10)

@@ -47,7 +47,7 @@ class MehlerSeries:
                 total += self.terms[k].take(i) * self.terms[k].take(j)
             total *= rho
         if reached[-1]:
-            even, odd = self.rest.take(i, axis=1) * self.rest.take(j, axis=1)
+            even, odd = (part[i] * part[j] for part in self.rest)
             total += (even + odd * np.sign(rho)) * self._fading(abs(rho))
         return total
 
