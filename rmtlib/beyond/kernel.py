@@ -66,47 +66,37 @@ class Kernel:
 
 def training_kernel(layer: Layer, samples: Floats) -> Floats:
     """Φ, of shape (m, m): E y_i y_j for the outputs y of one neuron on the samples, one a row."""
-    m = len(samples)
-    _require_few("samples", m, m)
-    neuron, kernel = _Neuron(layer, samples), np.empty((m, m))
-    for start in range(0, m, _ROWS):  # the lower triangle, and its mirror image
-        stop = min(start + _ROWS, m)
-        kernel[start:stop, :stop] = neuron.products(slice(start, stop), slice(stop))
-        kernel[:stop, start:stop] = kernel[start:stop, :stop].T
-    np.fill_diagonal(kernel, neuron.squares)
+    products, squares = kernel_rows(layer, samples, 0, len(samples))
+    kernel = np.tril(products, -1)
+    kernel += kernel.T
+    np.fill_diagonal(kernel, squares)
     return kernel
 
 
-def kernel_with_test_set(layer: Layer, samples: Floats, m: int) -> tuple[Floats, float]:
-    """The kernel between the first m samples and the others, and the trace of the others' own."""
-    _require_few("test_samples", len(samples) - m, m)
-    neuron = _Neuron(layer, samples)
-    blocks = (slice(start, min(start + _ROWS, m)) for start in range(0, m, _ROWS))
-    between = np.vstack([neuron.products(rows, slice(m, None)) for rows in blocks])
-    return between, float(neuron.squares[m:].sum())
+def kernel_rows(layer: Layer, samples: Floats, first: int, m: int) -> tuple[Floats, Floats]:
+    """E y_i y_j and E y_i², for one neuron of a layer without batch norm.
 
+    There is a row for each sample i from `first` on, and a column for each sample j below m. Only
+    the entries with j < i are valid: the diagonal's series is the longest, so it is summed apart.
+    """
+    total, n0 = samples.shape
+    _require_few("test_samples" if first else "samples", total - first, m)
+    # The input on a sample is the product of its row here with a standard normal vector.
+    vectors = np.c_[layer.sigma_w / math.sqrt(n0) * samples, np.full(total, layer.sigma_b)]
+    length = np.linalg.norm(vectors, axis=1)
+    divisor = np.where(length > 0, length, np.inf)  # so that a null vector gives 0
+    directions = vectors / divisor[:, None]
+    # A layer norm divides the input by √(its variance + eps).
+    sigma = length / np.hypot(divisor, math.sqrt(layer.eps)) if layer.norm else length
+    kernel, rows = Kernel(layer.f, sigma), np.arange(first, total)
 
-class _Neuron:
-    """One neuron of a layer without batch norm, whose inputs on the samples are jointly normal."""
-
-    def __init__(self, layer: Layer, samples: Floats) -> None:
-        m, n0 = samples.shape
-        # The input on a sample is the product of its row here with a standard normal vector.
-        vectors = np.c_[layer.sigma_w / math.sqrt(n0) * samples, np.full(m, layer.sigma_b)]
-        length = np.linalg.norm(vectors, axis=1)
-        divisor = np.where(length > 0, length, np.inf)  # so that a null vector gives 0
-        self.directions, self.numbers = vectors / divisor[:, None], np.arange(m)
-        # A layer norm divides the input by √(its variance + eps).
-        sigma = length / np.hypot(divisor, math.sqrt(layer.eps)) if layer.norm else length
-        self.kernel = Kernel(layer.f, sigma)
-        self.squares = self.kernel(np.ones(m), self.numbers, self.numbers) + self.kernel.mean**2
-
-    def products(self, rows: slice, columns: slice) -> Floats:
-        """E y_i y_j for i ≠ j. The diagonal, whose series is the longest, is left to `squares`."""
-        i, j = self.numbers[rows, None], self.numbers[None, columns]
-        rho = self.directions[rows] @ self.directions[columns].T * (i != j)
+    products = np.zeros((rows.size, m))
+    for block in np.array_split(rows, 1 + rows.size // _ROWS):
+        i, j = block[:, None], np.arange(min(block[-1] + 1, m))
+        rho = directions[block] @ directions[: j.size].T * (i != j)
         rho = np.where(abs(rho) > _DUPLICATE, np.sign(rho), rho)
-        return self.kernel(rho, i, j) + self.kernel.mean[i] * self.kernel.mean[j]
+        products[block - first, : j.size] = kernel(rho, i, j) + kernel.mean[i] * kernel.mean[j]
+    return products, kernel(np.ones(rows.size), rows, rows) + kernel.mean[rows] ** 2
 
 
 def _require_few(name: str, rows: int, m: int) -> None:

@@ -22,7 +22,7 @@ from ..roots import bisect
 from ..rounding import null_as_zero
 from ..validation import EPS, Flags, Floats
 from ._regression import Regression
-from .kernel import kernel_with_test_set, training_kernel
+from .kernel import kernel_rows, training_kernel
 
 
 class KernelRidge:
@@ -45,8 +45,8 @@ class KernelRidge:
         tau, y = self.tau[live], y[live]
         power = np.sum(y**2, axis=1)  # of the targets, along each eigenvector
         if task.test_targets is not None:
-            K, trace = kernel_with_test_set(self.layer, task.samples, m)
-            K = (self.vectors.T @ K)[live]  # (rank, m′), and y is (rank, k)
+            K, squares = kernel_rows(self.layer, task.samples, m, m)
+            K, trace = (self.vectors.T @ K.T)[live], squares.sum()  # (rank, m′), and y is (rank, k)
 
         @np.errstate(under="ignore")
         def at(gamma: Floats, width: int) -> Floats:
