@@ -69,7 +69,7 @@ class DataLaw(ImplicitLaw):
         if abs(rank_over_n1 - 1) <= 4 * EPS:  # n₁/m itself was rounded
             rank_over_n1 = Fraction(1)
         excess = float(rank_over_n1 - 1)
-        origin = _find_origin(values, weights, ratio, excess) if excess > 0 else 0.0
+        origin = _find_origin(values, weights, excess) if excess > 0 else 0.0
         self._set(tau=tuple(tau.tolist()), ratio=ratio, _population_var=float(tau.var()))
         self._set(_mass=min(1.0, float(rank_over_n1)), _exact_atom=max(0.0, -excess))
         self._set(_values=values, _weights=weights, _origin=origin)
@@ -153,13 +153,15 @@ class DataLaw(ImplicitLaw):
         return roots
 
 
-def _find_origin(values: Floats, weights: Floats, ratio: float, excess: float) -> float:
-    """−ζ where z = 0, if the rank of Φ is (1 + excess)·n₁ and above n₁. It is where y = 0."""
+def _find_origin(values: Floats, weights: Floats, excess: float) -> float:
+    """−ζ where z = 0, if the rank of Φ is (1 + excess)·n₁ and above n₁. It is where y = 0.
+
+    There the sum of x/(x + τ) is `excess` times that of τ/(x + τ), since the second is n₁ and
+    they add up to the rank. This form keeps its digits whether the excess is tiny or huge.
+    """
 
     def before(x: Floats) -> Flags:
-        if excess < 1:  # this form keeps its digits when the rank is close to n₁
-            return (x / (x + values) @ weights < excess * ratio)[:, None]
-        return (values / (x + values) @ weights > ratio)[:, None]
+        return (excess * values - x) / (x + values) @ weights[:, None] > 0
 
     return bisect(before, [0], [1 + excess])[0].item()
 
