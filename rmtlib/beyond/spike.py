@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..integrals import hermite_coefficients, standardize, thetas
+from ..integrals import gaussian_rule, standardize
 from ..model._finite_size import MOST_SCATTER, length_scatter
 from ..model.paper import Model
 from ..validation import Floats, nonnegative
@@ -140,14 +140,13 @@ def _bends_the_signal(model: Model, strength: float) -> bool:
         return r < 1
     g = standardize(model.f, sigma_w=sigma)
     at_inputs = strength / model.widths[0]  # the signal in the kernel of the samples
-    factorials = np.array([math.factorial(k) for k in range(_DEGREE + 1)])
     # The kernel of a sample with itself, and with another of the same and of the opposite cluster.
     variance, kernels = 1 + at_inputs, np.array([at_inputs, -at_inputs])
     for l, width in enumerate(model.widths[1:], start=1):
         scale = sigma if model.normalize_columns and l > 1 else sigma * math.sqrt(variance)
-        series = hermite_coefficients(g, _DEGREE, sigma_w=scale) ** 2 / factorials
-        kernels = np.polynomial.polynomial.polyval(kernels / variance, series)
-        variance = thetas(g, sigma_w=scale).theta1 + series[0]
+        rule = gaussian_rule(g, scale)
+        kernels = np.polynomial.polynomial.polyval(kernels / variance, rule.hermite(_DEGREE) ** 2)
+        variance = float(np.sum((rule.root * rule.values) ** 2))
         signal, linear = (kernels[0] - kernels[1]) / 2, r**l * at_inputs
         detectable = 1 / math.sqrt(model.m * width)
         if abs(signal - linear) > _MOST_BENDING * max(linear, detectable):
