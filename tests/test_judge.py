@@ -209,4 +209,39 @@ def test_following_the_advice_lowers_the_error(f, sizes, advice):
 def test_a_quantile_on_the_edge_of_a_narrow_bulk_is_no_wrong_density():
     """Each of these 40 eigenvalues has a bulk, so the levels 1/40, 3/40, … each end one."""
     law = rmt.DataLaw(np.geomspace(1, 1e8, 40), 1000)
-    assert judge.wrong_density(law) is None
+    assert judge.density_error(law) < judge.VISIBLE
+
+
+@pytest.mark.parametrize("measure", [np.full(3, 1 + 5j), lambda scale, seed: np.complex128(1 + 5j)])
+def test_the_imaginary_part_of_a_draw_counts(measure):
+    assert judged("limit", measure, 1 + 5j, rtol=0.05, sizes={"n": 100}).outcome == "holds"
+    assert judged("limit", measure, 1, rtol=0.05, sizes={"n": 100}).outcome != "holds"
+
+
+@pytest.mark.parametrize("measure", [[[], []], lambda scale, seed: []])
+def test_empty_draws_are_refused(measure):
+    with pytest.raises(ValueError, match="at least one value"):
+        judged("limit", measure, 1, rtol=0.05, sizes={"n": 100})
+
+
+@pytest.mark.parametrize(
+    ("method", "options"), [("limit", {"rtol": 0.05, "advice": "raise n"}), ("mean", {"rival": 2})]
+)
+def test_an_infinite_prediction_does_not_hide_among_finite_ones(method, options):
+    draws = np.random.default_rng(0).normal(1, 1e-3, (80, 2))
+    assert judged(method, draws, [1, 1], **options).outcome == "holds"
+    assert judged(method, draws, [np.inf, 1], **options).outcome == "inconclusive"
+
+
+def test_a_rival_that_is_no_number_is_not_rejected():
+    draws = np.random.default_rng(0).normal(1, 1e-3, 80)
+    assert judged("mean", draws, 1, rival=np.nan).outcome == "inconclusive"
+
+
+def test_an_eigenvalue_that_is_no_number_fails_a_density():
+    spectra = np.array([wishart(120, 240)(1, seed) for seed in range(3)])
+    x = np.linspace(0.01, 4, 300)
+    y = rmt.MarchenkoPastur(0.5).pdf(x)
+    assert judged("density", spectra, x, y, advice="raise n").outcome == "holds"
+    spectra[0, -1] = np.nan
+    assert judged("density", spectra, x, y, advice="raise n").outcome == "fails"

@@ -14,6 +14,7 @@ from . import judge
 from ._format import ROUNDING, exact, margin, plain, show, two_numbers, two_objects, worst_pair
 from ._records import FAILS, HOLDS, INCONCLUSIVE, OUTSIDE, Record
 from .grades import Grade
+from .judge import values_of
 from .statements import CLAIMS, NOT_CHECKABLE
 
 
@@ -213,7 +214,7 @@ class Checks:
         **marks
             See `Marks`.
         """
-        worst = _numbers(measured).max()
+        worst = values_of(measured).max()
         shown = show(worst, bound if worst < bound <= ROUNDING else 0)
         summary = f"measured {shown}, which must be below {show(bound, digits=3)}"
         self._record(claim, worst < bound, marks, summary)
@@ -232,7 +233,7 @@ class Checks:
         **marks
             See `Marks`.
         """
-        worst = _numbers(measured).min()
+        worst = values_of(measured).min()
         summary = f"measured {show(worst)}, which must be above {show(bound, digits=3)}"
         self._record(claim, worst > bound, marks, summary)
 
@@ -282,12 +283,7 @@ class Checks:
         **options
             See `Judging`.
         """
-
-        def judged(draws: judge.Draws) -> judge.Finding:
-            wrong = judge.wrong_density(law)
-            return wrong or judge.spectrum(judge.law_target(law, rivals or {}), draws)
-
-        self._judge(claim, judged, model, **options)
+        self._judge(claim, partial(judge.spectrum, law, rivals or {}), model, **options)
 
     def density(
         self,
@@ -319,13 +315,13 @@ class Checks:
         **options
             See `Judging`.
         """
-        target = judge.curve_target(_numbers(x), _numbers(y), per_decade)
-        self._judge(claim, partial(judge.spectrum, target), model, **options)
+        judged = partial(judge.density, values_of(x), values_of(y), per_decade)
+        self._judge(claim, judged, model, **options)
 
     def limit(
         self,
         claim: str,
-        measure: judge.Draw | ArrayLike,
+        measure: Callable[[float, int], ArrayLike] | ArrayLike,
         predicted: ArrayLike,
         *,
         rtol: float = 0,
@@ -355,8 +351,8 @@ class Checks:
             See `Judging`.
         """
         _require_tolerance(rtol, atol)
-        others = {name: _numbers(value) for name, value in (rivals or {}).items()}
-        judged = partial(judge.limit, _numbers(predicted), others, rtol, atol)
+        others = {name: values_of(value) for name, value in (rivals or {}).items()}
+        judged = partial(judge.limit, values_of(predicted), others, rtol, atol)
         options.setdefault("draws", 8)
         self._judge(claim, judged, measure, **options)
 
@@ -392,7 +388,7 @@ class Checks:
         **marks
             See `Marks`.
         """
-        finding = judge.mean(*map(_numbers, (samples, exact, rival, deviation)))
+        finding = judge.mean(*map(values_of, (samples, exact, rival, deviation)))
         self._report(claim, finding, advice, marks)
 
     def _judge(
@@ -459,22 +455,15 @@ class Checks:
         print(record.printed())
 
 
-def _numbers(values: Any) -> Any:
-    array = np.asarray(values)
-    if array.size == 0:
-        raise ValueError("a check needs at least one value: an empty one could not fail")
-    return array.astype(complex if np.iscomplexobj(array) else float)
-
-
 def _require_tolerance(rtol: float, atol: float) -> None:
     if not (0 <= rtol < np.inf and 0 <= atol < np.inf and rtol + atol > 0):
         raise ValueError(f"give a finite rtol or atol above 0, not rtol={rtol}, atol={atol}")
 
 
 def _compare(measured: Any, predicted: Any, rtol: float, atol: float) -> tuple[Any, ...]:
-    """Both sides, flattened, the gap allowed in each entry, and by how much it is exceeded."""
+    """Both sides, in one shape, the gap allowed in each entry, and by how much it is exceeded."""
     _require_tolerance(rtol, atol)
-    a, b = (x.ravel() for x in np.broadcast_arrays(_numbers(measured), _numbers(predicted)))
+    a, b = np.broadcast_arrays(values_of(measured), values_of(predicted))
     with np.errstate(invalid="ignore"):
         allowed = atol + rtol * abs(b)
         return a, b, allowed, abs(a - b) - allowed

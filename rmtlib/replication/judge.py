@@ -38,7 +38,6 @@ CHANCE = 1e-3  # how often noise alone may take a mean past its bound
 
 _IN_SIGHT = "the error or the noise is visible"
 
-Draw: TypeAlias = Callable[[float, int], Any]
 Distance: TypeAlias = Callable[[Floats], float]  # from pooled spectra to one candidate limit
 Sizes: TypeAlias = Mapping[str, int | Sequence[int]]
 
@@ -53,12 +52,7 @@ class Finding(NamedTuple):
     distance: float | None = None  # the KS distance, if a spectrum was judged
 
 
-class Target(NamedTuple):
-    """What spectra are compared with: a law or a curve, and wrong ones by name."""
-
-    noun: str
-    distance: Distance
-    rivals: Mapping[str, Distance]
+_UNTESTABLE = Finding(INCONCLUSIVE, "predicted inf", "", "no draws can confirm an infinite value")
 
 
 class Draws:
@@ -76,11 +70,11 @@ class Draws:
 
     def _at(self, scale: float) -> Floats:
         if self.ready:
-            return np.array(self.source, dtype=float)
+            return values_of(self.source)
         count = self.count * SMALLER if scale < 1 else self.count
         seeds = np.random.SeedSequence([self.root, round(scale * SMALLER)]).generate_state(count)
         if callable(self.source):
-            return np.array([self.source(scale, seed) for seed in seeds.tolist()], dtype=float)
+            return values_of([self.source(scale, seed) for seed in seeds.tolist()])
         m, *widths = scaled(scale, self.source.m, *self.source.widths)
         # The reader's own model has given its warnings already.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
@@ -137,8 +131,20 @@ def scaled(scale: float, *sizes: int) -> list[int]:
     return [max(1, round(scale * size)) for size in sizes]
 
 
-def law_target(law: Law, rivals: Mapping[str, Law]) -> Target:
-    """A law, with the KS distance to it and to each rival that is not the law itself."""
+def values_of(values: Any) -> Any:
+    """An array of floats, or of complex numbers if there are any. It must not be empty."""
+    array = np.asarray(values)
+    if array.size == 0:
+        raise ValueError("a check needs at least one value: an empty one could not fail")
+    return array.astype(complex if np.iscomplexobj(array) else float)
+
+
+def spectrum(law: Law, rivals: Mapping[str, Law], draws: Draws) -> Finding:
+    """Judge spectra by their KS distance to a law, and to each rival that is not the law itself."""
+    if not (miss := density_error(law)) <= VISIBLE:
+        summary = f"the density is off by {miss:.0%}, which must be below {VISIBLE:.0%}"
+        return Finding(FAILS, summary, summary)
+
     distances = {"the law stretched by half": _distance_to(law, STRETCH)}
     if rivals:
         count = 500  # quantiles, whose distance to their own law is 1/(2·count)
@@ -146,27 +152,28 @@ def law_target(law: Law, rivals: Mapping[str, Law]) -> Target:
         for name, rival in rivals.items():
             if _distance_to(rival)(quantiles) > 1 / count:
                 distances[name] = _distance_to(rival)
-    return Target("law", _distance_to(law), distances)
+    return _judge_spectra("law", _distance_to(law), distances, draws)
 
 
-def curve_target(x: Floats, y: Floats, per_decade: bool) -> Target:
-    """A drawn density, with the largest gap between its area and the eigenvalues' fraction."""
+def density(x: Floats, y: Floats, per_decade: bool, draws: Draws) -> Finding:
+    """Judge spectra by the largest gap between a curve's area and the eigenvalues' fraction."""
     if x.ndim != 1 or x.shape != y.shape or not np.all(np.diff(x) > 0):
         raise ValueError("x must be ascending, with one height in y for each of its points")
     widths = np.diff(np.log10(x) if per_decade else x)
     area = np.cumsum(widths * (y[:-1] + y[1:]) / 2)
 
     def distance(spectra: Floats, height: float = 1) -> float:
-        below = np.sort(null_as_zero(spectra), axis=None).searchsorted(x, "right") / spectra.size
+        if np.isnan(spectra).any():  # Sorting would hide them beyond the end of the curve.
+            return np.nan
+        below = _fraction_below(spectra, x)
         return float(abs(below[1:] - below[0] - height * area).max())
 
-    return Target(
-        "curve", distance, {"the curve raised by half": partial(distance, height=STRETCH)}
-    )
+    rivals = {"the curve raised by half": partial(distance, height=STRETCH)}
+    return _judge_spectra("curve", distance, rivals, draws)
 
 
-def wrong_density(law: Law) -> Finding | None:
-    """A failure if the law's density is not the slope of its distribution function."""
+def density_error(law: Law) -> float:
+    """The mean relative gap between a law's density and the slope of its distribution function."""
     # Irrational levels, since bulks end at rational ones, and there the cdf has no slope to take.
     levels = (np.arange(20) + 0.5**0.5) / 20
     x = law.ppf(law.atom + (1 - law.atom) * levels)
@@ -174,40 +181,39 @@ def wrong_density(law: Law) -> Finding | None:
     slope = (law.cdf(x + step) - law.cdf(x - step)) / (2 * step)
     # The points are quantiles, so each stands for an equal part of the mass.
     rising = slope > 0
-    miss = np.mean(abs(law.pdf(x[rising]) / slope[rising] - 1))
-    if miss <= VISIBLE:
-        return None
-    summary = f"the density is off by {miss:.0%}, which must be below {VISIBLE:.0%}"
-    return Finding(FAILS, summary, summary)
+    return np.mean(abs(law.pdf(x[rising]) / slope[rising] - 1))
 
 
-def spectrum(target: Target, draws: Draws) -> Finding:
-    """Judge spectra against `target`."""
+def _judge_spectra(
+    noun: str, truth: Distance, rivals: Mapping[str, Distance], draws: Draws
+) -> Finding:
+    """Judge spectra against a law or a curve, as `noun` says, and against wrong ones by name."""
 
+    @cache
     def read(distance: Distance, scale: int) -> _Reading:
         here, smaller = draws.at(scale), draws.at(scale / SMALLER)
-        error, noise = distance(here), _scatter(here)
+        error = distance(here)
+        noise = np.mean([_between(a, b) for a, b in itertools.pairwise(here)])
         return _Reading(
             error=error,
             before=distance(smaller),
             noise=noise,
             moved=_between(here, smaller),
-            invisible=max(error, noise) <= VISIBLE,
+            invisible=np.maximum(error, noise) <= VISIBLE,
             # Under a large atom the bulks can run far while the whole law hardly moves.
             at_rest=_between(_bulks(here), _bulks(smaller)) <= VISIBLE,
         )
 
     if draws.at(1).ndim != 2:
         raise ValueError("the noise is measured between spectra: give two or more, one a row")
-    read = cache(read)
-    outcome, doubt = _decide(read, target.distance, target.rivals, draws)
-    here = read(target.distance, 1)
-    misses = {name: read(rival, 1).error for name, rival in target.rivals.items()}
+    outcome, doubt = _decide(read, truth, rivals, draws)
+    here = read(truth, 1)
+    misses = {name: read(rival, 1).error for name, rival in rivals.items()}
     error, nearest = _short(here.error), _short(min(misses.values()))
     controls = ", ".join(f"KS {_short(miss)} to {name}" for name, miss in misses.items())
     return Finding(
         outcome,
-        f"it is off by {error}, and a wrong {target.noun} by {nearest}",
+        f"it is off by {error}, and a wrong {noun} by {nearest}",
         f"KS {error}{draws.remark(_short(here.before))}; noise {_short(here.noise)}; {controls}",
         doubt,
         here.error,
@@ -218,6 +224,8 @@ def limit(
     predicted: Floats, rivals: Mapping[str, Any], rtol: float, atol: float, draws: Draws
 ) -> Finding:
     """Judge numbers against their predicted limit."""
+    if np.isinf(predicted).any():
+        return _UNTESTABLE
     visible = atol + rtol * abs(predicted)
 
     def read(value: Floats, scale: int) -> _Reading:
@@ -246,6 +254,8 @@ def limit(
 
 def mean(samples: Floats, exact: Floats, rival: Floats, deviation: Floats) -> Finding:
     """Judge the mean of independent draws against an exact expectation at the same size."""
+    if np.isinf(exact).any():
+        return _UNTESTABLE
     count, centre = integer("the number of draws", len(samples), least=2), samples.mean(axis=0)
     standard_error = np.maximum(_standard_error(samples), deviation / np.sqrt(count))
     # Here passing the bound is an accusation, with no second look, so it must be much rarer.
@@ -256,7 +266,7 @@ def mean(samples: Floats, exact: Floats, rival: Floats, deviation: Floats) -> Fi
         outcome, doubt = FAILS, ""
     elif np.any(off):
         outcome, doubt = INCONCLUSIVE, "a few large draws decide the mean"
-    elif np.all(abs(centre - rival) <= noise):
+    elif not np.any(abs(centre - rival) > noise):
         outcome, doubt = INCONCLUSIVE, f"the test cannot reject the wrong value {show(rival)}"
     else:
         outcome, doubt = HOLDS, ""
@@ -315,20 +325,17 @@ def _distance_to(law: Law, stretch: float = 1) -> Distance:
     return lambda spectra: ks_distance(spectra / stretch, law, as_given=True)
 
 
-def _scatter(spectra: Floats) -> float:
-    """The mean KS distance between two draws."""
-    return float(np.mean([_between(a, b) for a, b in itertools.pairwise(spectra)]))
-
-
 def _between(first: Floats, second: Floats) -> float:
     """The KS distance between two samples."""
-    a, b = np.sort(null_as_zero(first), axis=None), np.sort(null_as_zero(second), axis=None)
-    if not (a.size and b.size):
+    if not (first.size and second.size):
         return 1.0
-    x = np.concatenate([a, b])
-    return float(
-        abs(a.searchsorted(x, "right") / a.size - b.searchsorted(x, "right") / b.size).max()
-    )
+    x = np.append(null_as_zero(first), null_as_zero(second))
+    return abs(_fraction_below(first, x) - _fraction_below(second, x)).max()
+
+
+def _fraction_below(spectra: Floats, x: Floats) -> Floats:
+    """The distribution function of the pooled spectra, at the points x."""
+    return np.sort(null_as_zero(spectra), axis=None).searchsorted(x, "right") / spectra.size
 
 
 def _bulks(spectra: Floats) -> Floats:
@@ -361,8 +368,8 @@ def _too_skewed(samples: Floats) -> Any:
 def _with_error(samples: Floats) -> str:
     centre = samples.mean(axis=0)
     error = np.where(_standard_error(samples) > _rounding(centre), _standard_error(samples), 0)
-    return f"{show(centre)} ± {show(error, digits=2)}"
+    return f"{show(centre)} ± {_short(error)}"
 
 
-def _short(distance: float) -> str:
-    return show(distance, digits=2)
+def _short(values: Any) -> str:
+    return show(values, digits=2)
