@@ -79,9 +79,9 @@ def predict_ridge(
     theta2 : float
         Its linear part, from 0 to θ₁.
     phi : float
-        The ratio φ = n₀/m.
+        The ratio φ = n₀/m, from 1e-8 to 1e8.
     psi : float
-        The ratio ψ = n₀/n₁.
+        The ratio ψ = n₀/n₁, in the same range.
     signal : float
         S, the variance of the target's linear part.
     noise : float
@@ -120,8 +120,10 @@ def predict_ridge(
             at_zero = noise / (1 - phi) if phi < 1 else math.inf if noise else 0
         elif phi == psi:
             at_zero = math.inf if signal or noise else 0
-        train = np.where(gamma > 0, g2, law.companion().atom) ** 2 * test
-    return RidgeErrors(train[()], np.where(gamma > 0, test, at_zero)[()])
+        test = np.where(gamma > 0, test, at_zero)
+        g2 = np.where(gamma > 0, g2, law.companion().atom)
+        train = np.where(g2 > 0, g2**2 * test, 0)  # At the peak the fit is exact.
+    return RidgeErrors(train[()], test[()])
 
 
 def fit_ridge(

@@ -63,6 +63,11 @@ def test_the_peak_is_where_features_and_samples_are_as_many():
     assert errors == pytest.approx((3 / 4, 4 / 3))
 
 
+@pytest.mark.parametrize(("phi", "psi"), [(0.5, 1), (0.5, 0.25), (1, 1)])
+def test_least_squares_without_noise_is_exact(phi, psi):
+    assert predict_ridge(0, 1, 1, phi, psi, signal=1, noise=0) == (0, 0)
+
+
 def test_any_finite_penalty_is_answered():
     gamma = [1e-320, 1e-200, 1e200, 1e308]
     errors = rmt.Model("tanh", (100, 200), 300).ridge_errors([0, *gamma], noise=1)
