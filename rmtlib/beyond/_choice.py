@@ -9,7 +9,13 @@ import numpy as np
 from ..laws.base import Law
 from ..model._forward import ForwardPass
 from ..validation import EPS, Floats
-from ._settling import ERROR_MARGIN, ERROR_PROMISED, settled_errors, settled_pool
+from ._settling import (
+    ERROR_MARGIN,
+    ERROR_PROMISED,
+    settled_errors,
+    settled_spectra,
+    spectra_confirm,
+)
 from .drawn_law import DrawnLaw
 
 METHODS = ("auto", "formula", "draws")
@@ -32,10 +38,10 @@ def attempt(formula: Callable[[], Answer]) -> Answer | None:
 
 def confirmed_law(formula: Law | None, forward: ForwardPass, with_top: bool) -> Law:
     """The formula if settled draws confirm it, and otherwise the law of those draws."""
-    pool = settled_pool(forward, with_top)
-    if formula is not None and attempt(partial(pool.confirms, formula)):
+    spectra = settled_spectra(forward, with_top)
+    if formula is not None and attempt(partial(spectra_confirm, formula, spectra, with_top)):
         return formula
-    return DrawnLaw(pool.spectra, forward.inputs.m)
+    return DrawnLaw(spectra, forward.inputs.m)
 
 
 def confirmed_errors(

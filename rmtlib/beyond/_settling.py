@@ -6,7 +6,6 @@ what `Network` promises. A formula is confirmed if its miss and the margin toget
 
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,49 +25,11 @@ _SEED = 0x5E77_1ED5_EED5  # no user's seed, so that the user's own draws are ind
 _MEDIAN_OVER_MEAN = math.sqrt(math.pi / 2)  # the ratio of their standard errors, for normal data
 
 
-@dataclass(frozen=True)
-class Pool:
-    """Ascending spectra, one a row. `with_top` says whether the largest eigenvalue matters too."""
+def settled_spectra(forward: ForwardPass, with_top: bool) -> Floats:
+    """Draw ascending spectra, one a row, until their pooled distribution has settled.
 
-    spectra: Floats
-    with_top: bool
-
-    def has_settled(self) -> bool:
-        _, F = self._distributions()
-        return margin(F).max() <= KS_MARGIN and (not self.with_top or self._top_has_settled())
-
-    def confirms(self, law: Law) -> bool:
-        x, F = self._distributions()
-        if np.max(abs(law.cdf(x) - F.mean(axis=0)) + margin(F)) > KS_ALLOWED:
-            return False
-        if not self.with_top:
-            return True
-        drawn, predicted = np.median(self.spectra[:, -1]), law.ppf(1 - 0.5 / self.spectra.shape[1])
-        return abs(predicted - drawn) <= (TOP_PROMISED - self._top_margin()) * drawn
-
-    def _distributions(self) -> tuple[Floats, Floats]:
-        """Points x that span the pool, and each draw's F(x) as a row."""
-        x = np.quantile(self.spectra, np.linspace(0, 1, 401), method="lower")
-        counts = [np.searchsorted(spectrum, x, side="right") for spectrum in self.spectra]
-        return x, np.divide(counts, self.spectra.shape[1])
-
-    def _top_has_settled(self) -> bool:
-        # If draws differ much in scale, the second eigenvalues of some pass the largest of others.
-        # That lifts the pool's top quantile, and leaves less of the promise to chance.
-        median = np.median(self.spectra[:, -1])
-        quantile = np.quantile(self.spectra, 1 - 0.5 / self.spectra.shape[1], method="hazen")
-        lift = quantile / median - 1 if median else 0
-        return self._top_margin() <= max(TOP_PROMISED - lift, TOP_PROMISED / 3)
-
-    def _top_margin(self) -> float:
-        """The relative margin of the median of the draws' largest eigenvalues."""
-        tops = self.spectra[:, -1]
-        tops = tops[tops > 0]
-        return math.expm1(_MEDIAN_OVER_MEAN * margin(np.log(tops))) if tops.size > 1 else 0.0
-
-
-def settled_pool(forward: ForwardPass, with_top: bool) -> Pool:
-    """Draw spectra until their pooled distribution has settled."""
+    `with_top` says whether the largest eigenvalue matters too.
+    """
     # A narrow layer needs many draws to fill a density, and to show its rare accidents.
     widths = np.array(forward.widths[1:])
     wanted = 5000 / widths.min()
@@ -76,9 +37,21 @@ def settled_pool(forward: ForwardPass, with_top: bool) -> Pool:
         wanted = max(wanted, 2500 * np.sum(1 / widths))
     fewest = int(np.clip(wanted, 4, 200))
     for spectra in _ever_more(lambda seed: forward.spectrum(seed, float), fewest, "draws"):
-        if (pool := Pool(spectra, with_top)).has_settled():
+        _, F = _distributions(spectra)
+        if margin(F).max() <= KS_MARGIN and (not with_top or _top_has_settled(spectra)):
             break
-    return pool
+    return spectra
+
+
+def spectra_confirm(law: Law, spectra: Floats, with_top: bool) -> bool:
+    """Whether the law keeps the promise for these settled spectra."""
+    x, F = _distributions(spectra)
+    if np.max(abs(law.cdf(x) - F.mean(axis=0)) + margin(F)) > KS_ALLOWED:
+        return False
+    if not with_top:
+        return True
+    drawn, top_margin, level = _top(spectra)
+    return abs(law.ppf(level) - drawn) <= (TOP_PROMISED - top_margin) * drawn
 
 
 def settled_errors(fit: Callable[[int], Floats], mean_square: float) -> tuple[Floats, Floats]:
@@ -101,6 +74,29 @@ def settled_errors(fit: Callable[[int], Floats], mean_square: float) -> tuple[Fl
 def margin(values: Floats) -> Floats:
     """Three standard errors of the mean over the first axis."""
     return 3 * values.std(axis=0, ddof=1) / math.sqrt(len(values))
+
+
+def _distributions(spectra: Floats) -> tuple[Floats, Floats]:
+    """Points x that span the spectra, and each one's F(x) as a row."""
+    x = np.quantile(spectra, np.linspace(0, 1, 401), method="lower")
+    counts = [np.searchsorted(spectrum, x, side="right") for spectrum in spectra]
+    return x, np.divide(counts, spectra.shape[1])
+
+
+def _top(spectra: Floats) -> tuple[float, float, float]:
+    """The median largest eigenvalue, its relative margin, and the level of F that it stands for."""
+    tops = spectra[:, -1]
+    logs = np.log(tops[tops > 0])
+    top_margin = math.expm1(_MEDIAN_OVER_MEAN * margin(logs)) if logs.size > 1 else 0
+    return np.median(tops), top_margin, 1 - 0.5 / spectra.shape[1]
+
+
+def _top_has_settled(spectra: Floats) -> bool:
+    # If draws differ much in scale, the second eigenvalues of some pass the largest of others.
+    # That lifts the pooled top quantile, and leaves less of the promise to chance.
+    median, top_margin, level = _top(spectra)
+    lift = np.quantile(spectra, level, method="hazen") / median - 1 if median else 0
+    return top_margin <= max(TOP_PROMISED - lift, TOP_PROMISED / 3)
 
 
 def _ever_more(draw: Callable[[int], Floats], fewest: int, unit: str) -> Iterator[Floats]:
