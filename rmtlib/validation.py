@@ -239,8 +239,6 @@ def generator(rng: Seed) -> np.random.Generator:
     -------
     numpy.random.Generator
     """
-    if isinstance(rng, np.random.SeedSequence):
-        rng = copy.deepcopy(rng)  # spawning would change the caller's
     try:
         if not isinstance(rng, np.random.RandomState):  # only some NumPy versions take one
             return np.random.default_rng(rng)
@@ -267,7 +265,7 @@ def seed_sequence(rng: Seed) -> np.random.SeedSequence:
     source: Any = generator(rng)
     if isinstance(rng, np.random.Generator | np.random.BitGenerator):
         return np.random.SeedSequence(source.integers(2**32, size=4).tolist())
-    return source.bit_generator.seed_seq
+    return copy.deepcopy(source.bit_generator.seed_seq)  # Spawning would change the caller's.
 
 
 def spawn(rng: Seed, count: int, branch: int | None = None) -> list[np.random.SeedSequence]:
