@@ -112,3 +112,13 @@ def test_a_graph_may_have_no_matching():
 def test_refusals(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+@pytest.mark.parametrize(("q", "k", "counted"), [(2, 15, 7), (2, 14, 6), (1, 100, 30)])
+def test_a_long_list_is_refused_on_the_count_for_smaller_niches(q, k, counted):
+    def count(size):
+        with pytest.raises(ValueError, match="at least") as refusal:
+            contributing_matchings(CoincidenceGraph.cycle(q), size)
+        return str(refusal.value).split("at least")[1]
+
+    assert count(k) == count(counted)

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..validation import flag, integer
 from .graphs import CoincidenceGraph
-from .matchings import Matching, niche_sizes, pair_up
+from .matchings import MAX_K, Matching, niche_sizes, pair_up
 
 Counts = tuple[int, ...]  # how many blue vertices of each niche
 
@@ -59,10 +59,16 @@ def contributing_matchings(
     [('aa bb', 1), ('ab ab', 2), ('aa aa', 1)]
     """
     constrained = "ij" if integer("layers", layers, most=2) == 1 else "i"
-    search = _Search(graph, _sizes(graph, k), flag("symmetric", symmetric), constrained)
-    single = Matching(graph, [[0] * size for size in search.sizes])  # each more index adds 1
-    wanted = [indices for indices in search.totals if single.order + indices - 1 >= least_order]
-    _refuse_long(sum(search.totals[indices] for indices in wanted), graph, k)
+    # Adding a pair to a word keeps the order. So smaller niches never have more matchings, and
+    # counting theirs first refuses most long lists at once.
+    for most in (6, 30, MAX_K):
+        sizes = tuple(min(size, most + size % 2) for size in _sizes(graph, k))
+        search = _Search(graph, sizes, flag("symmetric", symmetric), constrained)
+        single = Matching(graph, [[0] * size for size in sizes])  # each more index adds 1
+        wanted = [indices for indices in search.totals if single.order + indices - 1 >= least_order]
+        _refuse_long(sum(search.totals[indices] for indices in wanted), graph, k)
+        if sizes == _sizes(graph, k):
+            break
     return [matching for indices in wanted for matching in search.using(indices)]
 
 
@@ -128,7 +134,7 @@ class _Search:
         shape = tuple(size + 1 for size in sizes)
         if prod(shape) > MAX_STATES:
             raise ValueError(
-                f"k={sizes} on the graph {graph} is too large to search: the product of k + 1 over "
+                f"k is too large to search on the graph {graph}: the product of k + 1 over "
                 f"the niches may be at most {MAX_STATES:,}, as for q = 4 with k = 3"
             )
         self.graph, self.sizes = graph, sizes
@@ -186,6 +192,6 @@ def _sizes(graph: CoincidenceGraph, k: int | Sequence[int]) -> Counts:
 def _refuse_long(count: float, graph: CoincidenceGraph, k: int | Sequence[int]) -> None:
     if count > MAX_MATCHINGS:
         raise ValueError(
-            f"k={k} on the graph {graph} has {count:,.0f} matchings to go through, and the limit "
-            f"is {MAX_MATCHINGS:,}: use a smaller k or a graph with fewer edges"
+            f"k={k} on the graph {graph} has at least {count:,.0f} matchings to go through, and "
+            f"the limit is {MAX_MATCHINGS:,}: use a smaller k or a graph with fewer edges"
         )
