@@ -141,6 +141,11 @@ def test_a_test_that_would_pass_a_value_a_tenth_away_does_not_hold(measure):
     assert (record.outcome, "cannot reject" in record.reason) == ("inconclusive", True)
 
 
+def test_steady_ready_draws_do_not_excuse_a_tolerance_wider_than_a_tenth():
+    draws = [1, 1.15] + np.random.default_rng(0).normal(0, 0.001, (30, 2))
+    assert judged("limit", draws, [1, 1], rtol=0.2, advice="lower rtol").outcome == "inconclusive"
+
+
 @pytest.mark.parametrize(("noise", "outcome"), [(0.02, "fails"), (0.5, "inconclusive")])
 def test_a_plateau_is_not_said_to_fall(noise, outcome):
     def measure(scale, seed):  # 0.355 at a quarter of the size, and 0.314 here

@@ -105,17 +105,7 @@ class ForwardPass:
         seed, found = seed_sequence(rng), {}
         for precise in (False, True):
             left = [l for l in layers if l not in found]
-            if not left:
-                break
-            grams = {l: self.matrix(self.widths[l], self.inputs.m, precise=precise) for l in left}
-            sizes = [gram.n * min(gram.n, gram.m) for gram in grams.values()]
-            kept = sum(sizes) + 2 * max(sizes)
-            for l, Y in self.run(seed, float if precise else dtype, block_size, kept):
-                if l in grams:
-                    grams[l].add(Y)
-            del Y  # so that the last block is not held through the eigenvalue solver
-
-            for l, gram in grams.items():
+            for l, gram in self._grams(left, seed, dtype, block_size, precise).items():
                 f = self.layers[l - 1].f
                 values = gram.eigenvalues(subtracted=f.shift / f.scale)
                 if precise or gram.resolves(values):
@@ -149,6 +139,19 @@ class ForwardPass:
                     del U
                     self._require_finite(Y, l)
                 yield l, Y
+
+    def _grams(
+        self, layers: Sequence[int], seed: Seed, dtype: DTypeLike, block_size: int, precise: bool
+    ) -> dict[int, Gram]:
+        """Pass the samples once, and collect the output of each of `layers`."""
+        grams = {l: self.matrix(self.widths[l], self.inputs.m, precise=precise) for l in layers}
+        if grams:
+            sizes = [gram.n * min(gram.n, gram.m) for gram in grams.values()]
+            kept = sum(sizes) + 2 * max(sizes)
+            for l, Y in self.run(seed, float if precise else dtype, block_size, kept):
+                if l in grams:
+                    grams[l].add(Y)
+        return grams
 
     def _preactivation(self, l: int, Y: Array, seed: np.random.SeedSequence) -> Array:
         """What the f of layer l acts on, for its input Y."""

@@ -7,7 +7,7 @@ somewhere else: the error does not shrink, and is several times what the draws s
 size, also at larger sizes. Anything else is **inconclusive**.
 
 Ready draws have no size to vary, so a miss cannot be blamed on the limit. They hold if the error
-is not visible and no rival comes as close, and are otherwise inconclusive.
+is not visible and the rivals are rejected, and are otherwise inconclusive.
 """
 
 import itertools
@@ -194,12 +194,14 @@ def _judge_spectra(
         here, smaller = draws.at(scale), draws.at(scale / SMALLER)
         error = distance(here)
         noise = np.mean([_between(a, b) for a, b in itertools.pairwise(here)])
+        # On ready draws, a rival is also rejected if it misses by twice the truth and the noise.
+        bound = min(VISIBLE, 2 * max(truth(here), noise)) if draws.ready else VISIBLE
         return _Reading(
             error=error,
             before=distance(smaller),
             noise=noise,
             moved=_between(here, smaller),
-            invisible=np.maximum(error, noise) <= VISIBLE,
+            invisible=np.maximum(error, noise) <= bound,
             # Under a large atom the bulks can run far while the whole law hardly moves.
             at_rest=_between(_bulks(here), _bulks(smaller)) <= VISIBLE,
         )
@@ -296,9 +298,7 @@ def _decide(
     here = read(truth, 1)
 
     def fits(reading: _Reading) -> bool:
-        # With ready draws, a rival must miss visibly, or by twice what the truth and the noise do.
-        as_close = reading.error <= 2 * np.maximum(here.error, here.noise)
-        return bool(np.all(reading.invisible & (as_close if draws.ready else reading.converging)))
+        return bool(np.all(reading.invisible)) and (draws.ready or reading.converging)
 
     if np.isnan(here.error).any():
         return FAILS, ""
