@@ -142,7 +142,7 @@ def test_a_test_that_would_pass_a_value_a_tenth_away_does_not_hold(measure):
 
 
 def test_steady_ready_draws_do_not_excuse_a_tolerance_wider_than_a_tenth():
-    draws = [1, 1.15] + np.random.default_rng(0).normal(0, 0.001, (30, 2))
+    draws = np.random.default_rng(0).normal([1, 1.15], 0.001, (30, 2))
     assert judged("limit", draws, [1, 1], rtol=0.2, advice="lower rtol").outcome == "inconclusive"
 
 
