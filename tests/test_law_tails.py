@@ -57,6 +57,18 @@ def test_the_mass_of_a_very_steep_edge_is_extrapolated_as_a_power():
     assert_allclose([law.cdf(x), 1 - law.sf(x)], [F, F], rtol=0.01)
 
 
+@pytest.mark.parametrize("phi", [1 + 1e-10, 1 - 1e-10])
+def test_a_steep_tail_whose_power_changes_far_below(phi):
+    # The mass goes as x^(1/22) down to about 1e-220, where the unequal sizes begin to tell.
+    law, x = DeepLaw(1, 1, phi, [1] * 20), np.geomspace(1e-130, 1e-105, 6)
+    assert_allclose([law.cdf(point) for point in x], 1 - law.sf(x), rtol=0, atol=1e-13)
+
+
+def test_a_density_that_overflows_does_not_pass_for_a_quantile():
+    law = DeepLaw(1e-100, 1e-100, 1, [1] * 100)
+    assert not law.ppf(10.0 ** -np.arange(205, 220)).any()
+
+
 @pytest.mark.parametrize("ratio", [2**-10, 0.5, 1 - 2**-26])
 def test_both_soft_tails_are_as_good_as_the_rounding_of_the_edges(ratio):
     for law in marchenko_pasturs(ratio):

@@ -17,7 +17,6 @@ _GROWTH = 16.0
 _NODES, _WEIGHTS = np.polynomial.legendre.leggauss(12)
 _HIGHEST_MODES = np.polynomial.legendre.legvander(_NODES, 11)[:, -2:]
 _ROUGH = 1e-6  # the size of those modes at which the rule's error, about their square, may show
-_DEPTH = 1e-40  # the integral starts at this fraction of the least distance that is asked for
 
 
 def mass_below(pdf: Callable[[Floats], Floats], low: float, high: float, x: Floats) -> Floats:
@@ -27,7 +26,8 @@ def mass_below(pdf: Callable[[Floats], Floats], low: float, high: float, x: Floa
     """
     d = x - low
     # Nearer than this to a hard edge the density may overflow, and at a soft one floats run out.
-    start = max(_DEPTH * d.min(), 1e-280 * high, 1e-300, 500 * EPS * low)
+    # No later start is safe: a steep edge keeps a share of its mass hundreds of decades below x.
+    start = max(1e-280 * high, 1e-300, 500 * EPS * low)
 
     # Below `start` the mass is a power of d, and d·pdf is its derivative in log d.
     first, second = (point * pdf(np.array([low + point]))[0] for point in (start, 2 * start))

@@ -26,8 +26,10 @@ def quantiles(cdf: Function, pdf: Function, p: Floats, bulks: Floats) -> Floats:
     def improve(x: Floats, rows: Indices) -> tuple[Floats, Flags]:
         # The step is taken in log x, since a bulk may span hundreds of orders of magnitude. The
         # error after it is about its square over the distance to an edge.
-        better = x * np.exp((p[rows] - cdf(x)) / (x * pdf(x)))
-        return better, abs(better - x) < 1e-7 * np.minimum(x - low[rows], high[rows] - x)
+        slope = x * pdf(x)
+        better = x * np.exp((p[rows] - cdf(x)) / slope)
+        done = abs(better - x) < 1e-7 * np.minimum(x - low[rows], high[rows] - x)
+        return better, done & np.isfinite(slope)  # the density can overflow next to a hard edge
 
     x, found = newton(improve, np.interp(p, cdf(nodes), nodes), _STEPS)
     if (lost := ~found).any():
