@@ -1,17 +1,17 @@
-"""The library's root finders: bisection and Newton's method.
+"""The library's root finders: bisection, Newton's method, and eigenvalues for polynomials.
 
 SciPy's `optimize.elementwise` takes neither complex nor decimal unknowns, and most of ours are one
 or the other. Importing it for the rest would take a hundred times as long as building a law.
 """
 
 from collections.abc import Callable
-from decimal import Decimal
+from decimal import Decimal, getcontext
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .validation import Flags, Floats, Indices
+from .validation import Complexes, Flags, Floats, Indices
 
 Improve: TypeAlias = Callable[[NDArray[Any], Indices], tuple[NDArray[Any], Flags]]
 
@@ -102,10 +102,7 @@ def newton(improve: Improve, guess: NDArray[Any], steps: int) -> tuple[NDArray[A
 
 
 def decimal_root(
-    examine: Callable[[Decimal], tuple[bool, Decimal | None]],
-    low: Decimal,
-    high: Decimal,
-    tolerance: Decimal,
+    examine: Callable[[Decimal], tuple[bool, Decimal | None]], low: Decimal, high: Decimal
 ) -> Decimal:
     """One root in decimal arithmetic: by Newton's steps where they help, and else by bisection.
 
@@ -118,14 +115,14 @@ def decimal_root(
         The left end of a bracket that holds the root.
     high : Decimal
         The right end.
-    tolerance : Decimal
-        The relative size of the last Newton step. The root's error is about its square.
 
     Returns
     -------
     Decimal
-        The root. If bisection alone found it, this is a point just to its left.
+        The root, to two thirds of the current context's digits. If bisection alone found it, this
+        is a point just to its left.
     """
+    tolerance = Decimal(10) ** (-getcontext().prec // 3)  # a step this small leaves its square
     x = (low + high) / 2
     for _ in range(_MOST_DECIMAL_STEPS):
         if high - low <= tolerance * tolerance * abs(x):
@@ -136,6 +133,25 @@ def decimal_root(
         low, high = (x, high) if before else (low, x)
         x = x - step if step is not None and low < x - step < high else (low + high) / 2
     raise RuntimeError("an edge of the spectrum was not found")
+
+
+def companion_roots(coefficients: NDArray[Any]) -> Complexes:
+    """The roots of many polynomials at once, as the eigenvalues of their companion matrices.
+
+    Parameters
+    ----------
+    coefficients : ndarray of shape (n, degree + 1)
+        One polynomial a row, highest degree first.
+
+    Returns
+    -------
+    ndarray of shape (n, degree)
+        In no order.
+    """
+    count, degree = len(coefficients), coefficients.shape[1] - 1
+    matrices = np.tile(np.eye(degree, k=-1, dtype=coefficients.dtype), (count, 1, 1))
+    matrices[:, 0] = -coefficients[:, 1:] / coefficients[:, :1]
+    return np.linalg.eigvals(matrices).astype(complex)
 
 
 def leading(flags: Flags) -> Any:

@@ -1,5 +1,7 @@
 """The solver against Theorem 2.3 in 120-digit arithmetic, where it is hardest."""
 
+from fractions import Fraction
+
 import mpmath as mp
 import numpy as np
 import pytest
@@ -67,6 +69,25 @@ def test_the_density_starts_and_stops_at_the_edges(law):
         if edge:
             inside, outside = (exact(edge * (1 + s * inwards), law)[0] for s in (1e-12, -1e-12))
             assert outside.imag < 1e-10 * inside.imag
+
+
+@pytest.mark.parametrize("x", [-1, 0.2, 0.4, 2, 30])
+def test_a_tiny_imaginary_part_off_the_bulk_keeps_its_digits(x):
+    law = PenningtonWorah(1, 0.999, 0.43, 10.3)
+    for z in x + np.array([1e-8j, 1e-13j]):
+        assert law.stieltjes(z).imag == pytest.approx(exact(z, law)[0].imag, rel=1e-12, abs=0)
+
+
+def test_a_nearly_linear_f_spreads_the_atom_of_the_linear_one():
+    law, linear = (PenningtonWorah(1, theta2, 0.3, 0.1) for theta2 in (1 - Fraction(1, 10**60), 1))
+    z = np.outer(np.geomspace(1e-40, 1e3, 50), [1, -1, 1j])
+    np.testing.assert_allclose(law.stieltjes(z), linear.stieltjes(z), rtol=1e-12)
+
+
+def test_the_least_float_above_the_hard_edge_of_a_huge_law():
+    scale, x = 1e100, 5e-324
+    density = np.sqrt(3) / (2 * np.pi) / np.cbrt(scale) / np.cbrt(x) ** 2  # Fuss–Catalan's
+    assert PenningtonWorah(scale, scale, 1, 1).pdf(x) == pytest.approx(density, rel=1e-12)
 
 
 def test_a_gap_as_it_closes():

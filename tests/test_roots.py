@@ -30,10 +30,10 @@ def test_newton_drops_each_equation_as_it_converges_or_fails():
 
 
 @pytest.mark.parametrize("with_steps", [False, True])
-def test_a_decimal_root_has_the_square_of_the_tolerance(with_steps):
+def test_a_decimal_root_has_two_thirds_of_the_digits(with_steps):
     def examine(x):
         return x * x < 2, (x * x - 2) / (2 * x) if with_steps else None
 
-    with localcontext(Context(prec=70)):
-        root = decimal_root(examine, Decimal(0), Decimal(1000), Decimal("1e-30"))
+    with localcontext(Context(prec=90)):
+        root = decimal_root(examine, Decimal(0), Decimal(1000))
         assert abs(root / Decimal(2).sqrt() - 1) < Decimal("1e-60")

@@ -19,7 +19,7 @@ from .base import allow_underflow
 
 MAX_LAYERS = 200
 
-_DIGITS, _TOLERANCE = 70, Decimal("1e-31")  # the origin is found to the square of this tolerance
+_DIGITS = 93  # the origin is found to two thirds of these
 _VANISHED = 1e-40  # a factor this small at the origin is the one that is exactly 0 there
 _REACH = 1e60  # in p, relative to the pole: no edge lies farther, unless it is a hard one
 _PROBES = 400  # trial points a round, in all: NumPy takes no longer for these than for one
@@ -295,7 +295,7 @@ def solve_origin(theta1: float, theta2: float, shapes: list[Decimal]) -> tuple[l
         def examine(minus_w: Decimal) -> tuple[bool, None]:
             return len(run(-minus_w)) == len(shapes), None
 
-        origin = -decimal_root(examine, Decimal(0), Decimal(1), _TOLERANCE)
+        origin = -decimal_root(examine, Decimal(0), Decimal(1))
         steps = []
         for row in run(origin):
             shape, weight, a, y, v = map(float, row)

@@ -16,10 +16,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..roots import newton
+from ..roots import companion_roots, newton
 from ..validation import Complexes, Flags, Floats, Indices, as_numbers, variances, within
 from ._solvers.physical_root import PhysicalRoot
-from ._solvers.polynomials import companion_roots
 from .base import Law, allow_underflow
 
 MAX_RATIO = 1e8  # of φ and ψ, so that φ/ψ is a ratio that `MarchenkoPastur` takes
@@ -135,7 +134,7 @@ class PenningtonWorah(Law):
         #     1 − F = (ψ/π) Im[2h − (θ₁ − θ₂)t + log(1 − θ₂t) − log(g₁)/ψ − log(g₂)/φ].
         # Here u = 1/(θ₁t), from_r = u − θ₂/θ₁, and change = h − h(0).
         u, from_r, change = self._root(x, on_bulk=True)
-        total = 2 * change.imag + self._root.delta * u.imag / abs(u) ** 2
+        total = (2 * change - self._root.delta / u).imag
         total += np.arctan2(self._root.r * u.imag, (from_r * u.conj()).real)  # arg (u − r)/u
         k = self._n0_over_rank
         for c in (self.phi, self.psi):  # h + 1/c has the argument of 1 + ch, and h(0) = −1/k

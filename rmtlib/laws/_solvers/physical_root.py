@@ -26,10 +26,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ...roots import decimal_root
 from .chart import Chart
-from .polynomials import Polynomial, divide, from_roots, root_between
 
-_DIGITS = 75  # for parameters near 1; a third of them must still exceed a float's 17
+_DIGITS = 54  # for parameters near 1; a third of them must still exceed a float's 17
+_NECK = 0.1  # a d log z/d log u that stays below −_NECK keeps the roots well apart
 
 
 class PhysicalRoot:
@@ -62,18 +63,22 @@ class PhysicalRoot:
             if rows.size:
                 tau = chart.solve(z[rows], on_bulk=on_bulk)
                 u[rows] = tau + chart.u0
-                from_r[rows] = tau + chart.from_poles[-1]
+                from_r[rows] = tau + chart.from_r
                 from_zero[rows] = tau + chart.from_zero
 
         # Each of the two terms of h has changed since z = 0 by a multiple of u − u(0).
         first, second = self._terms_at_zero
         change = -from_zero * (first / u + second / from_r)
-        change.imag = -u.imag * (self.delta / abs(u) ** 2 + self.r / abs(from_r) ** 2)  # one sign
+        change.imag = (self.delta / u + self.r / from_r).imag  # two terms of one sign
         return u, from_r, change
 
 
 class _Curve:
-    """z(u) = unit·Π(u − zero)/Π(u − pole), in the decimal arithmetic of the caller's context."""
+    """z(u) = unit·Π(u − zero)/Π(u − pole), in the decimal arithmetic of the caller's context.
+
+    Put S_k(u) = Σ 1/(u − zero)^k − Σ 1/(u − pole)^k. Then S₁ is d log z/du, so the edges are
+    among its roots. The derivative of S_k is −k·S_{k+1}.
+    """
 
     def __init__(self, r: Decimal, theta1: Decimal, phi: Decimal, psi: Decimal) -> None:
         self.r, self.unit, self.root_phi_psi = r, theta1 / psi, (phi * psi).sqrt()
@@ -82,50 +87,48 @@ class _Curve:
 
     def charts(self) -> list[Chart]:
         """A chart for each edge, ascending, and one of order 1 where a gap has just closed."""
-        critical, zeros = self._critical_polynomial(), self.zeros
         # The lowest edge lies between the first two zeros. If these coincide, it is a hard edge.
-        first = root_between(critical, zeros[0], zeros[1])
-        last = root_between(critical, self.r, self.bound)
-        lowest, highest = self._chart(first, max(2, zeros.count(first))), self._chart(last, 2)
-        if len(zeros) < 4:  # f is linear, or has no linear part: there is one bulk
+        first = self._root_of_sum(1, self.zeros[0], self.zeros[1], rising=False)
+        last = self._root_of_sum(1, self.r, self.bound, rising=True)
+        lowest, highest = self._chart(first, max(2, self.zeros.count(first))), self._chart(last, 2)
+        if len(self.zeros) < 4:  # f is linear, or has no linear part: there is one bulk
             return [lowest, highest]
 
-        # There are five critical points. The one between zeros[2] and zeros[3] is never an edge.
-        # Dividing it out, with the two outer edges, leaves a quadratic.
-        for known in (first, last, root_between(critical, zeros[2], zeros[3])):
-            critical, _ = divide(critical, known)
-        return [lowest, *self._inner_charts(critical, lowest.z0, highest.z0), highest]
-
-    def _critical_polynomial(self) -> Polynomial:
-        """The numerator of d log z/du, which is the sum of power/(u − point) over z's factors."""
-        poles = sorted(set(self.poles))
-        points = self.zeros + poles
-        powers = [1] * len(self.zeros) + [-self.poles.count(pole) for pole in poles]
-        others = [from_roots(points[:k] + points[k + 1 :]) for k in range(len(points))]
-        return list(np.dot(powers, np.array(others)))
-
-    def _inner_charts(self, quadratic: Polynomial, low: float, high: float) -> list[Chart]:
-        """The charts between the outer edges, from the two critical points that are left.
-
-        They bound a gap if they are real and lie in (0, zeros[2]). If they are complex and near
-        the axis, the bulk has a neck there, where two roots almost meet.
-        """
-        # The two points are middle ± √square.
-        middle = -quadratic[1] / (2 * quadratic[0])
-        square = middle**2 - quadratic[2] / quadratic[0]
-        if not (0 < middle < self.zeros[2] and square > -(middle**2) / 4):
-            return []
-        if square > 0:
-            start, end = (self._chart(middle + sign * square.sqrt(), 2) for sign in (-1, 1))
+        # Between 0 and the next zero, S₁ rises from −∞ to one summit, and falls back to −∞.
+        # (There is only one, since u·S₁ is concave.) Where S₁ is positive, z(u) is in a gap.
+        origin, zero = Decimal(0), self.zeros[2]
+        summit = self._root_of_sum(2, origin, zero, rising=True)
+        height = summit * self._sum(1, summit)  # d log z/d log u
+        if height > 0:
+            start = self._chart(self._root_of_sum(1, origin, summit, rising=True), 2)
+            end = self._chart(self._root_of_sum(1, summit, zero, rising=False), 2)
             if start.z0 < end.z0:  # or else the gap is narrower than rounding
-                return [start, end]
-        neck = self._chart(middle, 1)
-        return [neck] if neck.clearance > 0 and low < neck.z0 < high else []
+                return [lowest, start, end, highest]
+
+        # If S₁ falls just short of 0, the bulk has a neck, where two roots almost meet.
+        neck = self._chart(summit, 1)
+        if height > -_NECK and neck.clearance > 0 and lowest.z0 < neck.z0 < highest.z0:
+            return [lowest, neck, highest]
+        return [lowest, highest]
+
+    def _sum(self, k: int, u: Decimal) -> Any:
+        """S_k(u)."""
+        over_zeros = sum(1 / (u - zero) ** k for zero in self.zeros)
+        return over_zeros - sum(1 / (u - pole) ** k for pole in self.poles)
+
+    def _root_of_sum(self, k: int, low: Decimal, high: Decimal, *, rising: bool) -> Decimal:
+        """The one u between low and high at which S_k rises, or falls, through 0."""
+
+        def examine(u: Decimal) -> tuple[bool, Decimal | None]:
+            value, slope = self._sum(k, u), -k * self._sum(k + 1, u)
+            return (value < 0) == rising, value / slope if slope else None
+
+        return decimal_root(examine, low, high)
 
     def _chart(self, u: Decimal, order: int) -> Chart:
         """Expand z/unit = top/bottom in powers of τ about u, where z − z₀ has this order."""
-        top = np.array(from_roots(zero - u for zero in self.zeros))
-        bottom = np.array([0, *from_roots(pole - u for pole in self.poles)])
+        top = np.poly(np.array(self.zeros) - u)
+        bottom = np.append(0, np.poly(np.array(self.poles) - u))
         value = top[-1] / bottom[-1]
         left = top - value * bottom
         left[-order:] = 0
@@ -138,7 +141,7 @@ class _Curve:
             order=order,
             left=left.astype(float),
             right=bottom.astype(float),
-            from_poles=np.array([float(u - pole) for pole in self.poles]),
+            from_r=float(u - self.r),
             from_zero=float(u - self.zeros[0]),
             clearance=float((u - self.r) ** 2 - self.r * self.r * self.root_phi_psi),
         )
