@@ -16,7 +16,7 @@ from functools import cached_property
 import numpy as np
 
 from ...roots import newton
-from ...validation import Complexes, Flags, Floats, Indices
+from ...validation import EPS, Complexes, Flags, Floats, Indices
 
 Curve = Callable[[Complexes], tuple[Complexes, Complexes, Flags]]
 
@@ -27,7 +27,7 @@ NEAR = 1e-11  # closer than this to an edge, rounding in z(p) hides the root fro
 _ROUNDING = 1e-13  # the relative error of z(p) after many layers: no miss can be smaller
 _CONVERGED = 1e-7  # after a relative Newton step this small, the error is its square
 _STEPS = 10  # of Newton's method; a guess that needs more is left to the descent
-_TABLES = (4, 32)  # points for each unit of a bulk's span, in the coarse table and the fine one
+_DENSITY = 32  # points of the table for each unit of a bulk's span
 _LEAST_STRIDE = 1e-6  # in log height: a descent that needs shorter strides is stuck
 
 
@@ -66,7 +66,7 @@ class Inverse:
         beyond = x - self.unit * edge  # unlike z − edge, this neither underflows nor changes sign
         near = abs(z - edge) < reach
         moved = np.where(near, edge + reach * np.exp(1j * np.angle(beyond)), z)
-        p = self._solve(moved, self._interpolate(moved, *self._table))
+        p = self._solve(moved, self._interpolate(moved))
 
         # An edge magnifies the rounding of z(p), so make one more Newton step with more digits.
         if (close := abs(z - edge) < CLOSE * edge).any():
@@ -86,7 +86,7 @@ class Inverse:
 
     @cached_property
     def _table(self) -> tuple[Floats, Complexes]:
-        """Places along the bulks, and log p at each. A coarse table gives guesses for a finer one.
+        """Places along the bulks, and log p at each.
 
         A point z of bulk k has the place 2k + s, where s runs from 0 to 1 and::
 
@@ -98,27 +98,26 @@ class Inverse:
         ends = self.roots + 0j
         if self.edges[0] == 0:
             ends[:1] = self._descend(np.array([FLOOR + 0j]))
-        # The first guess of p is a half circle over each bulk, as for a Marchenko–Pastur law.
-        summits = (ends[::2] * (1 - 1j) + ends[1::2] * (1 + 1j)) / 2
-        places = (2 * np.arange(summits.size)[:, None] + [0, 0.5, 1]).ravel()
-        logs = np.log(np.column_stack([ends[::2], summits, ends[1::2]]).ravel())
-        for density in _TABLES:
-            cells = 2 + (density * self.span).astype(int)  # in each bulk
-            bulk = np.repeat(np.arange(cells.size), cells - 1)
-            s = np.concatenate([np.arange(1, count) / count for count in cells])
-            z = self.high[bulk] / np.exp(np.expm1(self.span[bulk] * np.cos(np.pi / 2 * s) ** 2))
-            p = self._solve(z + 0j, self._interpolate(z + 0j, places, logs))
-            places, order = np.unique(np.r_[np.arange(ends.size), 2 * bulk + s], return_index=True)
-            logs = np.log(np.r_[ends, p])[order]
-        return places, logs
+        counts = 3 + (_DENSITY * self.span).astype(int)
+        bulk = np.repeat(np.arange(counts.size), counts)
+        s = np.concatenate([np.linspace(0, 1, count) for count in counts])
+        depth = np.expm1(self.span[bulk] * np.cos(np.pi / 2 * s) ** 2)  # log(high/z)
 
-    def _interpolate(self, z: Complexes, places: Floats, logs: Complexes) -> Complexes:
+        # As a guess, |p| is a power of z, and p makes an arch like Marchenko–Pastur's half circle.
+        start, end = ends[2 * bulk], ends[2 * bulk + 1]
+        arch = np.sin(np.pi * s) * (end - start) / (end + start)
+        p = end * (start / end) ** (depth / np.expm1(self.span[bulk])) * np.exp(1j * arch)
+        inside, z = (s > 0) & (s < 1), self.high[bulk] / np.exp(depth) + 0j
+        p[inside] = self._solve(z[inside], p[inside])
+        return 2 * bulk + s, np.log(p)
+
+    def _interpolate(self, z: Complexes) -> Complexes:
         """A guess of p: the table's value at the nearest point x of the bulks, plus z − x."""
         bulk = self._nearest_edge(z) // 2
         x = z.real.clip(self.low[bulk], self.high[bulk])
         cosine_squared = np.log1p(np.log(self.high[bulk] / x)) / self.span[bulk]
         s = np.arccos(np.sqrt(cosine_squared.clip(0, 1))) / (np.pi / 2)
-        return np.exp(np.interp(2 * bulk + s, places, logs)) + (z - x)
+        return np.exp(np.interp(2 * bulk + s, *self._table)) + (z - x)
 
     def _solve(self, z: Complexes, guess: Complexes) -> Complexes:
         p, verified = self._polish(z, guess)
@@ -128,24 +127,19 @@ class Inverse:
 
     def _polish(self, z: Complexes, guess: Complexes) -> tuple[Complexes, Flags]:
         """Newton's method for log z as a function of log p, and where its root is physical."""
-        last_miss = np.full(z.size, np.inf)
 
         def improve(p: Complexes, rows: Indices) -> tuple[Complexes, Flags]:
             value, slope, physical = self.curve(p)
             log_ratio = np.log(value / z[rows])
-            step, miss = log_ratio / slope, abs(log_ratio)
+            step = log_ratio / slope
 
             # The root must be clearly above the axis, or else on it and in a gap: many of the
             # other roots are real, and rounding could lift one of them.
-            solved = miss < _ROUNDING
+            solved = abs(log_ratio) < _ROUNDING
             above = (abs(step) < _CONVERGED * p.imag) | (solved & (abs(step.imag) < p.imag / 10))
             on_axis = solved & (abs(p.imag) <= _ROUNDING * abs(p.real))
             in_gap = np.searchsorted(self.roots, p.real) % 2 == 0
-            verified = (above & physical) | (on_axis & in_gap)
-
-            hopeful = verified | solved | (miss < last_miss[rows])
-            last_miss[rows] = miss
-            return np.where(hopeful, p * np.exp(-step / p), np.nan), verified
+            return p * np.exp(-step / p), (above & physical) | (on_axis & in_gap)
 
         return newton(improve, guess, _STEPS)
 
@@ -153,20 +147,16 @@ class Inverse:
         """Follow the root from z + i·height down to z, starting so high that p ≈ z + i·height.
 
         Each point has its own stride, in log height. It doubles when Newton's method succeeds, and
-        is quartered when it fails. From the height `landing`, a single stride goes to height 0.
+        is quartered when it fails.
         """
-        to_edge = abs(z - self.edges[self._nearest_edge(z)])
-        landing = to_edge.clip(NEAR * abs(z), abs(z)) / 10
         height = abs(z) + 4 * self.roots[-1]
         p, stride, todo = z + 1j * height, np.ones(z.size), np.arange(z.size)
         while todo.size:
-            lower = np.maximum(height[todo] * np.exp(-stride[todo]), landing[todo])
-            lower[height[todo] <= landing[todo]] = 0.0
+            lower = height[todo] * np.exp(-stride[todo])
+            lower[lower < EPS * abs(z[todo])] = 0.0  # the rest is lost in rounding z
             found, verified = self._polish(z[todo] + 1j * lower, p[todo])
             p[todo[verified]], height[todo[verified]] = found[verified], lower[verified]
             stride[todo] *= np.where(verified, 2, 0.25)
-            # A gap about to open has no edge yet, but also needs a slow approach.
-            landing[todo[~verified & (lower == 0)]] /= 100
 
             # Only at a cusp, where a gap is just closing, may the descent stop a hair short.
             stuck = stride[todo] < _LEAST_STRIDE
@@ -174,6 +164,5 @@ class Inverse:
                 raise RuntimeError(
                     f"the physical root was lost on the way to z = {z[todo][lost][0]}"
                 )
-            landed = height[todo] <= 1e-15 * abs(z[todo])  # the rest is lost in rounding z
-            todo = todo[~(stuck | landed)]
+            todo = todo[~stuck & (height[todo] > 0)]
         return p
