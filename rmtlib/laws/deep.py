@@ -1,6 +1,5 @@
 """The limit law after any number of layers, for any θ₂."""
 
-import math
 import operator
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -181,14 +180,13 @@ class DeepLaw(ImplicitLaw):
         return (total - lower_angle(step.a + change)) / (np.pi * self.ratio)
 
     def _scaled_moments(self, q: int, top: float) -> Floats:
-        # Scaled by r^(L−l), the map x ↦ 1 − r + rx of layer l is a shift by ω_l. A shift acts on
-        # the moments by the binomial theorem, and the Marchenko–Pastur step follows it.
-        binomials = np.array([[float(math.comb(j, i)) for i in range(q + 1)] for j in range(q + 1)])
-        orders = np.arange(q + 1)
-        exponents, moments = abs(orders[:, None] - orders), np.eye(q + 1)[0]
+        # Scaled by r^(L−l), the map x ↦ 1 − r + rx of layer l is a shift by ω_l. The
+        # Marchenko–Pastur step follows it.
+        moments = np.eye(q + 1)[0]
         for step in self._steps:
-            shifted = binomials * (step.weight / top) ** exponents @ moments
-            moments = free_step(shifted, step.shape)
+            for j in range(q):  # in each moment of order above j, one more factor x becomes x + ω
+                moments[j + 1 :] += step.weight / top * moments[j:-1]
+            moments = free_step(moments, step.shape)
         return moments
 
     def _find_edges(self) -> Floats:
