@@ -14,8 +14,7 @@ from ...roots import companion_roots, newton
 from ...validation import Complexes, Flags, Floats, Indices
 
 _TINY = 1e-90  # a Δ whose cube, the smallest term of the equation, is still a float
-_FEW = 32  # up to this many points, eigenvalues are quicker than interpolation and Newton's method
-_STRIDE, _NODES = 16, 12  # sparser nodes save little, since they need more Newton steps
+_FEW = 32  # points of a bulk are solved by eigenvalues, and any others start from a guess
 _CLEAR = 1e-4  # a relative distance that the rounding of a triple root, 1e-16^(1/3), cannot span
 _REAL = 1e-9  # an Im τ/|τ| so small that its sign may be that of rounding
 _STEPS = 8  # of Newton's method; a guess that needs more is left to a search
@@ -43,7 +42,7 @@ class Chart:
     clearance: float  # |u − r|² − r²√(φψ) at u₀; the physical root makes this positive
 
     def solve(self, z: NDArray[Any], *, on_bulk: bool) -> Complexes:
-        """τ at the physical root. `on_bulk` promises real z inside a bulk, in ascending order."""
+        """τ at the physical root. `on_bulk` promises real z inside a bulk."""
         offset, floor = (z.astype(complex) - self.z0) - self.z0_rest, _TINY * self.unit
         delta = offset / self.unit
         # Very near z₀ the equation underflows. There τ is an exact power of Δ, so solve farther
@@ -55,12 +54,12 @@ class Chart:
         return tau
 
     def _interpolate(self, delta: Floats) -> Complexes:
-        """Solve many points of a bulk: a few by recursion, the rest by polishing a guess."""
+        """Solve many points of a bulk: a few by a search, the rest by polishing a guess."""
         if delta.size <= _FEW:
             return self._search(delta)
-        nodes = np.linspace(0, delta.size - 1, max(_NODES, delta.size // _STRIDE), dtype=int)
         s = np.copysign(np.sqrt(abs(delta)), delta)  # τ/s is smooth in s, up to the edge
-        guess = s * np.interp(s, s[nodes], self._interpolate(delta[nodes]) / s[nodes])
+        nodes = np.sort(s)[np.linspace(0, s.size - 1, _FEW, dtype=int)]
+        guess = s * np.interp(s, nodes, self._search(nodes * abs(nodes)) / nodes)
         tau = self._polish(guess, delta)
         # On a bulk there is a single conjugate pair, so a root clearly above the axis is right.
         if (doubtful := ~(tau.imag > _CLEAR * abs(tau.real))).any():

@@ -57,10 +57,9 @@ class PhysicalRoot:
         `on_bulk` promises that every z is real and inside a bulk, which allows a quicker method.
         """
         u, from_r, from_zero = np.empty((3, z.size), complex)
-        ascending = np.argsort(z.real, kind="stable")
-        nearest = np.split(ascending, np.searchsorted(z.real[ascending], self._borders))
-        for chart, rows in zip(self.charts, nearest, strict=True):
-            if rows.size:
+        nearest = np.searchsorted(self._borders, z.real, side="right")
+        for k, chart in enumerate(self.charts):
+            if (rows := nearest == k).any():
                 tau = chart.solve(z[rows], on_bulk=on_bulk)
                 u[rows] = tau + chart.u0
                 from_r[rows] = tau + chart.from_r
