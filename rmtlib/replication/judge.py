@@ -195,7 +195,7 @@ def _judge_spectra(
         error = distance(here)
         noise = np.mean([_between(a, b) for a, b in itertools.pairwise(here)])
         # On ready draws, a rival is also rejected if it misses by twice the truth and the noise.
-        bound = min(VISIBLE, 2 * max(truth(here), noise)) if draws.ready else VISIBLE
+        bound = min(VISIBLE, 2 * np.maximum(truth(here), noise)) if draws.ready else VISIBLE
         return _Reading(
             error=error,
             before=distance(smaller),
