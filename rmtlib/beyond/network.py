@@ -118,7 +118,8 @@ class Network(Simulator):
 
         By default it is within a KS distance of 0.04 of many independent draws, pooled. For given
         samples its top quantile, ``ppf(1 - 0.5/width)``, is also within 15% of the median of the
-        draws' largest eigenvalues. The notes of `Network` say how the method is chosen.
+        draws' largest eigenvalues, unless those vary so widely that no one value is typical. The
+        notes of `Network` say how the method is chosen.
 
         Parameters
         ----------
