@@ -13,6 +13,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import validation
 from ..activations import Activation, resolve
 from ..entries import EntryLaw, entry_law
 from ..integrals import thetas
@@ -80,12 +81,12 @@ def whole(
 
     def good(x: Any) -> bool:
         # The library would convert 1e3, but the notebook goes on to use the float itself.
-        is_whole = isinstance(x, numbers.Integral) and not isinstance(x, bool)
-        return is_whole and least <= x <= most and x % 2 in remainders
+        in_range = _accepts(validation.integer, x, least, most)
+        return in_range and isinstance(x, int | np.integer) and x % 2 in remainders
 
-    if any(isinstance(value, float) for value in parameters.values()):
-        span += ", with no decimal point"
-    _require(parameters, good, span, each, why)
+    for name, value in parameters.items():
+        point = ", with no decimal point" if isinstance(value, float) and value.is_integer() else ""
+        _require(name, value, good, span + point, each, why)
 
 
 def number(
@@ -124,7 +125,8 @@ def number(
         is_number = isinstance(x, numbers.Real) and not isinstance(x, bool)
         return is_number and above < x < below and least <= x <= most
 
-    _require(parameters, good, f"a finite number{', ' * bool(span)}{span}", each, why)
+    for name, value in parameters.items():
+        _require(name, value, good, f"a finite number{', ' * bool(span)}{span}", each, why)
 
 
 def flag(**parameters: Any) -> None:
@@ -136,7 +138,7 @@ def flag(**parameters: Any) -> None:
         The switches.
     """
     for name, value in parameters.items():
-        that(value in (True, False), _refusal(name, value, "True or False"))
+        that(_accepts(validation.flag, value), _refusal(name, value, "True or False"))
 
 
 def several(*, fewest: int = 1, most: float = math.inf, **parameter: Any) -> list[Any]:
@@ -258,16 +260,23 @@ def blame(**parameters: Any) -> Iterator[None]:
         raise ParameterError(f"{given} will not do: {error}") from None
 
 
+def _accepts(validator: Callable[..., Any], value: Any, *limits: float) -> bool:
+    """Whether one of the library's validators takes this value."""
+    try:
+        validator("value", value, *limits)
+    except ValueError:
+        return False
+    return True
+
+
 def _require(
-    parameters: dict[str, Any], good: Callable[[Any], bool], wanted: str, each: bool, why: str
+    name: str, value: Any, good: Callable[[Any], bool], wanted: str, each: bool, why: str
 ) -> None:
-    """Refuse a parameter unless it is good, or with `each`, unless all its items are."""
-    for name, value in parameters.items():
-        if each:
-            fine = isinstance(value, _SEQUENCES) and all(map(good, value))
-            that(fine, _refusal(name, value, f"a list, and for each value {wanted}", why))
-        else:
-            that(good(value), _refusal(name, value, wanted, why))
+    if each:
+        fine = isinstance(value, _SEQUENCES) and all(map(good, value))
+        that(fine, _refusal(name, value, f"a list, and for each value {wanted}", why))
+    else:
+        that(good(value), _refusal(name, value, wanted, why))
 
 
 def _refusal(name: str, value: Any, wanted: str, why: str = "") -> str:
