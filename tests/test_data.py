@@ -133,7 +133,7 @@ def test_samples_drawn_from_the_same_seed_are_independent_of_the_weights(source)
 
 
 def test_a_copy_cannot_take_the_scaled_samples_for_raw_ones():
-    with pytest.raises(TypeError, match=r"DataModel\.__init__"):
+    with pytest.raises(TypeError, match="samples"):
         dataclasses.replace(rmt.DataModel("tanh", FEW, 50), width=20)
 
 

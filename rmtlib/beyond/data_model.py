@@ -59,10 +59,14 @@ class DataModel(Network):
     f: Activation
     width: int
     center_samples: bool
-    samples: Floats = field(init=False, repr=False)  # scaled already, so `replace` must refuse them
-    thetas: Thetas = field(repr=False)
+    # These are scaled already, so `dataclasses.replace` must not pass them in again.
+    samples: Floats = field(init=False, repr=False)
+    thetas: Thetas = field(init=False, repr=False)
+    layers: tuple[Layer, ...] = field(init=False, repr=False)
+    n0: int = field(init=False, repr=False)
+    m: int = field(init=False, repr=False)
     # Each of shape (n0,): the first sample, the mean's offset from it, and a column's rounding.
-    _centre: tuple[Floats, Floats, Floats] = field(repr=False)
+    _centre: tuple[Floats, Floats, Floats] = field(init=False, repr=False)
 
     def __init__(
         self, f: ActivationLike, samples: ArrayLike, width: int, *, center_samples: bool = True
