@@ -59,15 +59,16 @@ def contributing_matchings(
     [('aa bb', 1), ('ab ab', 2), ('aa aa', 1)]
     """
     constrained = "ij" if integer("layers", layers, most=2) == 1 else "i"
+    full = _sizes(graph, k)
     # Adding a pair to a word keeps the order. So smaller niches never have more matchings, and
     # counting theirs first refuses most long lists at once.
     for most in (6, 30, MAX_K):
-        sizes = tuple(min(size, most + size % 2) for size in _sizes(graph, k))
+        sizes = tuple(min(size, most + size % 2) for size in full)
         search = _Search(graph, sizes, flag("symmetric", symmetric), constrained)
         single = Matching(graph, [[0] * size for size in sizes])  # each more index adds 1
         wanted = [indices for indices in search.totals if single.order + indices - 1 >= least_order]
         _refuse_long(sum(search.totals[indices] for indices in wanted), graph, k)
-        if sizes == _sizes(graph, k):
+        if sizes == full:
             break
     return [matching for indices in wanted for matching in search.using(indices)]
 

@@ -18,7 +18,8 @@ def quantiles(cdf: Function, pdf: Function, p: Floats, bulks: Floats) -> Floats:
     low, high = bulks.T
 
     # The first guess comes from a table that is dense at the edges.
-    distinct = np.unique(bulks, axis=0)
+    _, first_rows = np.unique(low, return_index=True)
+    distinct = bulks[first_rows]
     count = np.clip(max(p.size, _POINTS) // len(distinct), 4, 512)
     shares = np.sin(np.linspace(0, np.pi / 2, count)) ** 2
     nodes = (distinct @ [1 - shares, shares]).ravel()
